@@ -1,0 +1,42 @@
+// The record of how axes moved, from which the debug attributes and explanations are made.
+#pragma once
+
+#include <cstdint>
+
+#include "ir/module.h"
+
+namespace sf {
+
+// One axis that one tensor of a step took from another. Both are positions among its tensors.
+struct Gain {
+  AxisRef axis;
+  uint32_t source = 0;
+  uint32_t target = 0;
+};
+
+enum class StepKind : uint8_t {
+  kOp,              // A visit to `op`.
+  kFunctionResult,  // `op` is the function; the tensors are the returned value and the result.
+  kConstraint,      // The constraint `op` was copied onto its operand.
+  kGroup,           // A sharding group copied tensor 0 onto tensor 1. Shardy does not count these.
+};
+
+// A step that stored at least one sharding. Its op may have been erased since.
+struct TraceStep {
+  StepKind kind = StepKind::kOp;
+  OpId op;
+  uint32_t num_operands = 0;
+  uint32_t first_tensor = 0;
+  uint32_t num_tensors = 0;
+  uint32_t first_gain = 0;
+  uint32_t num_gains = 0;
+};
+
+struct Trace {
+  FlatVector<TraceStep> steps;  // In the order in which they ran.
+  FlatVector<ValueId>
+      tensors;  // Operands, then results; each by the value that holds its sharding.
+  FlatVector<Gain> gains;
+};
+
+}  // namespace sf

@@ -1,0 +1,42 @@
+// An open-addressing index from hashes to the positions of records that are kept elsewhere.
+#pragma once
+
+#include <cstdint>
+
+#include "support/flat_vector.h"
+
+namespace sf {
+
+class HashIndex {
+ public:
+  static constexpr uint32_t kAbsent = UINT32_MAX;
+
+  // Returns the position with this hash for which `matches(position)` holds, or kAbsent.
+  template <typename Matches>
+  uint32_t find(uint32_t hash, Matches matches) const {
+    if (slots_.empty()) return kAbsent;
+    const uint32_t mask = slots_.size() - 1;
+    for (uint32_t at = hash & mask;; at = (at + 1) & mask) {
+      const Slot slot = slots_[at];
+      if (slot.position == kAbsent || (slot.hash == hash && matches(slot.position))) {
+        return slot.position;
+      }
+    }
+  }
+
+  // Adds a position that `find` did not have.
+  void insert(uint32_t hash, uint32_t position);
+
+ private:
+  struct Slot {
+    uint32_t hash = 0;
+    uint32_t position = kAbsent;
+  };
+
+  void place(Slot slot);
+
+  FlatVector<Slot> slots_;
+  uint32_t count_ = 0;
+};
+
+}  // namespace sf

@@ -1,0 +1,1 @@
+"""Shardy's sharding propagation for StableHLO, without LLVM."""
