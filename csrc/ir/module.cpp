@@ -38,13 +38,13 @@ OpId Module::add_op(SignatureId signature, std::span<const ValueId> operands, Si
     throw Error(concat("an op has more than ", kMostResults, " results"));
   }
   const OpId op =
-      ops.add({.signature = signature,
-               .kind = shared.kind,
-               .num_results = static_cast<uint32_t>(shared.results.size()) & kMostResults,
-               .num_operands = static_cast<uint32_t>(operands.size()),
-               .first_operand = uses.next_id(),
-               .first_result = values.next_id(),
-               .site = site});
+      ops.add(Op{.signature = signature,
+                 .kind = shared.kind,
+                 .num_results = static_cast<uint32_t>(shared.results.size()) & kMostResults,
+                 .num_operands = static_cast<uint32_t>(operands.size()),
+                 .first_operand = uses.next_id(),
+                 .first_result = values.next_id(),
+                 .site = site});
   for (const TypeId type : shared.results) values.add({.type = type, .owner = op});
   for (const ValueId value : operands) {
     const UseId use = uses.add({.user = op});
