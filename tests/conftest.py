@@ -1,0 +1,42 @@
+"""Fixtures for the tests that need jax or real Shardy."""
+
+import os
+
+import pytest
+from harness.oracle import Oracle, why_unavailable
+
+# Read when jax starts, so they are set before any test module imports it.
+os.environ.setdefault("JAX_PLATFORMS", "cpu")
+os.environ.setdefault("JAX_NUM_CPU_DEVICES", "8")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--update",
+        action="store_true",
+        help="record the expected output of the file tests from Shardy",
+    )
+
+
+@pytest.fixture(scope="session")
+def needs_jax():
+    """Skips the test without the oracle's jax; STABLEHLO_FAST_REQUIRE_ORACLE=1 fails it instead."""
+    reason = why_unavailable()
+    if reason and os.environ.get("STABLEHLO_FAST_REQUIRE_ORACLE") == "1":
+        pytest.fail(reason, pytrace=False)
+    if reason:
+        pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def jax(needs_jax):
+    """The jax module, with 8 CPU devices."""
+    import jax
+
+    return jax
+
+
+@pytest.fixture(scope="session")
+def oracle(needs_jax):
+    with Oracle() as shardy:
+        yield shardy
