@@ -1,3 +1,23 @@
-#include <nanobind/nanobind.h>
+// The extension module `stablehlo_fast._core`.
+#include "bindings/bindings.h"
 
-NB_MODULE(_core, m) { m.doc() = "The native core of stablehlo_fast. It is not public."; }
+NB_MODULE(_core, m) {
+  using namespace sf::bindings;
+  m.doc() = "The native core of stablehlo_fast. It is not public.";
+
+  // For an Error thrown outside `call_core`, which has no source to be placed in.
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+    try {
+      try {
+        std::rethrow_exception(thrown);
+      } catch (const sf::Error& error) {
+        raise_error(error, nullptr);
+      }
+    } catch (nb::python_error& error) {
+      error.restore();
+    }
+  });
+
+  bind_module(m);
+  bind_passes(m);
+}

@@ -1,1 +1,52 @@
-"""Shardy's sharding propagation for StableHLO, without LLVM."""
+"""Shardy's sharding propagation for StableHLO, without LLVM.
+
+import stablehlo_fast as sf
+print(sf.propagate(sf.load("model.mlir")))
+"""
+
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ._error import Error as Error
+    from ._io.load import load as load
+    from ._limits import Limits as Limits
+    from ._module import Module as Module
+    from ._module import parse as parse
+    from ._passes.functions import aggressive_propagate as aggressive_propagate
+    from ._passes.functions import basic_propagate as basic_propagate
+    from ._passes.functions import op_priority_propagate as op_priority_propagate
+    from ._passes.functions import populate_op_sharding_rules as populate_op_sharding_rules
+    from ._passes.functions import propagate as propagate
+    from ._passes.functions import user_priority_propagate as user_priority_propagate
+
+__version__ = "0.1.0"
+
+# Each public name, and the module that is imported when it is first used.
+_HOMES = {
+    "Error": "_error",
+    "Limits": "_limits",
+    "Module": "_module",
+    "aggressive_propagate": "_passes.functions",
+    "basic_propagate": "_passes.functions",
+    "load": "_io.load",
+    "op_priority_propagate": "_passes.functions",
+    "parse": "_module",
+    "populate_op_sharding_rules": "_passes.functions",
+    "propagate": "_passes.functions",
+    "user_priority_propagate": "_passes.functions",
+}
+
+if not TYPE_CHECKING:  # A type checker would take any name at all for an attribute.
+    __all__ = sorted(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        home = f"{__name__}.{_HOMES[name]}"
+        __import__(home)
+        value = globals()[name] = getattr(sys.modules[home], name)
+        return value
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,0 +1,56 @@
+"""Arguments that several commands have."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from .._error import Error, did_you_mean
+from .._io.load import load
+from .._limits import Limits
+from .._module import Module, parse
+
+
+def add_input(parser: argparse.ArgumentParser) -> None:
+    """Adds FILE and `--limit`; `load_input(args.file, args)` reads the module."""
+    parser.add_argument(
+        "file",
+        metavar="FILE",
+        help="MLIR text or bytecode (also gzip or xz), an XLA dump folder, or - for standard input",
+    )
+    add_limits(parser)
+
+
+def add_limits(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--limit",
+        action="append",
+        default=[],
+        metavar="NAME=N",
+        help="change a limit on the input: " + ", ".join(Limits._fields),
+    )
+
+
+def add_output(parser: argparse.ArgumentParser) -> None:
+    """Adds `-o`; `write_output(args.output, data)` writes there."""
+    parser.add_argument("-o", "--output", metavar="OUT", help="write here, not to standard output")
+
+
+def limits_from(args: argparse.Namespace) -> Limits | None:
+    values = {}
+    for setting in args.limit:
+        name, _, number = setting.partition("=")
+        name = name.replace("-", "_")
+        if name not in Limits._fields:
+            raise Error(f"unknown limit '{name}'{did_you_mean(name, Limits._fields)}")
+        try:
+            values[name] = int(number)
+        except ValueError:
+            raise Error(f"expected --limit {name}=N with an integer, found '{setting}'") from None
+    return Limits(**values) if values else None
+
+
+def load_input(file: str, args: argparse.Namespace) -> Module:
+    if file == "-":
+        return parse(sys.stdin.buffer.read(), file="<stdin>", limits=limits_from(args))
+    return load(file, limits=limits_from(args))

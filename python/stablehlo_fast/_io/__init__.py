@@ -1,0 +1,1 @@
+"""Reading modules and writing files."""

@@ -1,0 +1,1 @@
+"""Passes: their options, the pipeline syntax, and running them."""

@@ -1,0 +1,49 @@
+"""Runs steps in the core, and writes the dumps that they ask for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+
+from .. import _core
+from .._io.output import prepare_folder, write_file
+from .._module import Module
+from .options import Value
+from .steps import Step, steps_of
+
+
+def run_named(module: Module, name: str, options: Mapping[str, Value]) -> Module:
+    """Runs one pass, or `propagate`, with its options by keyword."""
+    steps = steps_of(name, options)
+    folder = next((step.dump_directory for step in steps if step.dump_directory), "")
+    if name != "propagate" or not folder:
+        return run_steps(module, steps)
+    prepare_folder(folder)
+    _dump(module._native, folder, "01.before_propagation")
+    propagated = run_steps(module, steps)
+    _dump(propagated._native, folder, "02.after_propagation")
+    return propagated
+
+
+def run_steps(module: Module, steps: Sequence[Step]) -> Module:
+    for step in steps:
+        if step.dump_directory:
+            prepare_folder(step.dump_directory)
+    return Module(run_together(module._native, steps)) if steps else module
+
+
+def run_together(
+    module: _core.Module, steps: Sequence[Step], trace: _core.Trace | None = None
+) -> _core.Module:
+    """Runs `steps` in one call, so on one working copy."""
+
+    def dump_round(current: _core.Module, index: int, priority: int) -> None:
+        if folder := steps[index].dump_directory:
+            _dump(current, folder, f"00.propagation_after_user_priority_{priority}")
+
+    dumps = any(step.dump_directory for step in steps)
+    return _core.run(module, [step.native for step in steps], trace, dump_round if dumps else None)
+
+
+def _dump(module: _core.Module, folder: str, name: str) -> None:
+    write_file(os.path.join(folder, name + ".mlir"), module.encoded_text(False, False))
