@@ -52,7 +52,9 @@ auto call_core(const Handle& handle, Work work) {
 nb::str to_str(std::string_view bytes);
 
 // One for each file of this folder.
+void bind_debug(nb::module_& m);
 void bind_module(nb::module_& m);
 void bind_passes(nb::module_& m);
+void bind_reader(nb::module_& m);
 
 }  // namespace sf::bindings

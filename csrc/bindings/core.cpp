@@ -20,4 +20,6 @@ NB_MODULE(_core, m) {
 
   bind_module(m);
   bind_passes(m);
+  bind_reader(m);
+  bind_debug(m);
 }

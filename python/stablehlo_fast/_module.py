@@ -7,7 +7,11 @@ from typing import TYPE_CHECKING
 from . import _core
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from ._limits import Limits
+    from .ir import Function, Mesh, Operation
+    from .ir._store import Store
 
 
 class Module:
@@ -18,10 +22,34 @@ class Module:
     """
 
     __module__ = "stablehlo_fast"
-    __slots__ = ("__weakref__", "_native")
+    __slots__ = ("__weakref__", "_native", "_views")
 
     def __init__(self, native: _core.Module) -> None:
         self._native = native
+        self._views: Store | None = None
+
+    @property
+    def functions(self) -> Mapping[str, Function]:
+        """Its functions by name, in the order of the text."""
+        return self._store.functions
+
+    @property
+    def meshes(self) -> Mapping[str, Mesh]:
+        """Its meshes by name."""
+        return self._store.meshes
+
+    @property
+    def operation(self) -> Operation:
+        """The `builtin.module` op, which has the module's attributes and can `walk` all its ops."""
+        return self._store.root
+
+    @property
+    def _store(self) -> Store:
+        if self._views is None:
+            from .ir._store import Store
+
+            self._views = Store(self._native)
+        return self._views
 
     def run(self, passes: str) -> Module:
         """Returns the module after `passes`, written as an MLIR pass pipeline.

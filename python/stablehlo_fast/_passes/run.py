@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from itertools import groupby
 
 from .. import _core
 from .._io.output import prepare_folder, write_file
@@ -29,7 +31,25 @@ def run_steps(module: Module, steps: Sequence[Step]) -> Module:
     for step in steps:
         if step.dump_directory:
             prepare_folder(step.dump_directory)
-    return Module(run_together(module._native, steps)) if steps else module
+    native = module._native
+    for debugs, group in groupby(steps, lambda step: step.debug_origins or step.debug_edges):
+        if debugs:
+            native = reduce(_run_debugging, group, native)
+        else:
+            native = run_together(native, list(group))
+    return Module(native) if steps else module
+
+
+def _run_debugging(module: _core.Module, step: Step) -> _core.Module:
+    """Such a pass runs alone: its attributes are made from the modules before and after it."""
+    from .._debug import run_traced
+
+    return run_traced(
+        module,
+        lambda before, trace: run_together(before, [step], trace),
+        origins=step.debug_origins,
+        edges=step.debug_edges,
+    )
 
 
 def run_together(

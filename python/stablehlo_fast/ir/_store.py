@@ -64,7 +64,7 @@ class Store:
         if offset is None:
             return None
         line = bisect_right(self._line_starts, offset)
-        return Frame(self.reader.source_name, line, offset - self._line_starts[line - 1] + 1)
+        return Frame(self.native.file, line, offset - self._line_starts[line - 1] + 1)
 
     @cached_property
     def _line_starts(self) -> memoryview:

@@ -97,7 +97,7 @@ class Value(_Handle):
     @property
     def users(self) -> tuple[Operation, ...]:
         """The ops that take it as an operand, each once, in no promised order."""
-        users = dict.fromkeys(reversed(self._store.reader.users(self._index)))
+        users = dict.fromkeys(user for user, _ in reversed(self._store.reader.uses(self._index)))
         return tuple(Operation(self._store, user) for user in users)
 
     @property
@@ -107,7 +107,7 @@ class Value(_Handle):
         if owner.name != "func.func":
             return _NO_ATTRIBUTES
         entries = owner._signature[2].get("arg_attrs" if row.is_argument else "res_attrs", ())
-        if row.is_argument and not self._store.reader.is_entry_argument(self._index):
+        if row.is_argument and self._index - row.position != Function(owner)._argument_range()[0]:
             return _NO_ATTRIBUTES
         return entries[row.position] if entries else _NO_ATTRIBUTES
 
@@ -231,7 +231,9 @@ class Operation(_Handle):
 
     def walk(self, name: str | None = None) -> Iterator[Operation]:
         """All the ops inside it, in the order of the text; or only those called `name`."""
-        return (Operation(self._store, op) for op in self._store.reader.walk(self._index, name))
+        return (
+            Operation(self._store, op) for op in self._store.reader.walk(self._index, name or "")
+        )
 
     def __repr__(self) -> str:
         if not self.operands and not self.results:
@@ -265,7 +267,11 @@ class Function(_Handle):
     @property
     def arguments(self) -> tuple[Value, ...]:
         """Its arguments."""
-        return Block(self._store, self._store.reader.blocks_of(self._index)[0][1]).arguments
+        return _values(self._store, *self._argument_range())
+
+    def _argument_range(self) -> tuple[int, ...]:
+        reader = self._store.reader
+        return reader.arguments(reader.blocks_of(self._index)[0][1])
 
     @property
     def results(self) -> tuple[Value, ...]:

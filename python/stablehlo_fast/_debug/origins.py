@@ -1,0 +1,193 @@
+"""`sdy.sharding_origins`: the annotation that each axis of each value came from."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import cast
+
+from .. import _core
+from ..ir import Operation, Sharding, Value
+from ..ir._store import Store
+from .edits import Edits, quoted
+from .trace import AxisRef, Trace
+
+_NAME = "sdy.sharding_origins"
+_EDGE, _CONSTRAINT = "sdy.data_flow_edge", "sdy.sharding_constraint"
+
+
+class _Table:
+    """The origins of one value's axes. It never changes, so values with one history share it."""
+
+    __slots__ = ("_extended", "_spelling", "origins")
+
+    def __init__(self, origins: dict[AxisRef, str]) -> None:
+        self.origins = origins
+        self._extended: dict[tuple[AxisRef, str], _Table] = {}
+        self._spelling = ""
+
+    def adding(self, axis: AxisRef, origin: str) -> _Table:
+        """The first origin that an axis gets stays."""
+        if axis in self.origins:
+            return self
+        table = self._extended.get((axis, origin))
+        if table is None:
+            table = self._extended[axis, origin] = _Table({**self.origins, axis: origin})
+        return table
+
+    def origin_of_relative(self, axis: AxisRef) -> str | None:
+        """For an axis that a reshape split or merged. Of several relatives the major-most wins."""
+        relatives = [it for it in self.origins if it.contains(axis) or axis.contains(it)]
+        return self.origins[min(relatives, key=lambda it: it.order)] if relatives else None
+
+    def spelling(self, own_name: str | None = None) -> str:
+        if own_name is None and self._spelling:
+            return self._spelling
+        spelling = _dictionary(
+            {
+                axis.name + axis.suffix: "self" if origin == own_name else origin
+                for axis, origin in self.origins.items()
+            }
+        )
+        if own_name is None:
+            self._spelling = spelling
+        return spelling
+
+
+class Origins:
+    """The tables of all values, by id: seeded before a pass, and written after it.
+
+    Attributes:
+        labelled: The module, with the name of each constraint and manual computation on it.
+    """
+
+    def __init__(self, store: Store) -> None:
+        self._empty = _Table({})
+        self._tables: dict[int, _Table] = {}
+        self._own_names: dict[int, str] = {}  # The origin that is "self" at a value.
+        labels = Edits("sdy.sharding_origin_name")
+        for number, op in enumerate(store.root.walk(_CONSTRAINT)):
+            labels.on_op(op._index, quoted(name := f"constraint_{number}"))
+            self._seed_own(op.results[0], op.results[0].sharding, name)
+            self._seed_operand(op.operands[0], name)
+        manual = store.reader.walk(store.reader.root, "sdy.manual_computation", inner_first=True)
+        for number, index in enumerate(manual):
+            labels.on_op(index, quoted(name := f"mc_{number}"))
+            self._seed_manual_computation(Operation(store, index), name)
+        for function in store.functions.values():
+            for index, argument in enumerate(function.arguments):
+                self._seed_own(argument, argument.sharding, f"input: {index}")
+        # A value belongs to one function, so the order among functions makes no difference.
+        for index, result, returned in _returns(store):
+            self._seed(_home(returned), result.sharding, f"output: {index}")
+        self.labelled = labels.apply(store.native)
+
+    def _seed_manual_computation(self, op: Operation, name: str) -> None:
+        inputs = zip(op.regions[0][0].arguments, op.operands, strict=True)
+        for index, (argument, operand) in enumerate(inputs):
+            self._seed_own(_home(argument), argument.sharding, f"{name}_input: {index}")
+            self._seed_operand(operand, f"{name}_input: {index}")
+        for index, result in enumerate(op.results):
+            self._seed_own(_home(result), result.sharding, f"{name}_output: {index}")
+
+    def _seed_own(self, value: Value, sharding: Sharding | None, name: str) -> None:
+        self._own_names[value._index] = name
+        self._seed(value, sharding, name)
+
+    def _seed_operand(self, operand: Value, name: str) -> None:
+        home = _home(operand)
+        self._seed(home, home.sharding, name)
+
+    def _seed(self, value: Value, sharding: Sharding | None, name: str) -> None:
+        for dim in sharding.dims if sharding else ():
+            for axis in dim.axes:
+                ref = AxisRef(axis.name, axis.pre_size, axis.is_sub_axis * (axis.size or 0))
+                table = self._tables.get(value._index, self._empty)
+                self._tables[value._index] = table.adding(ref, name)
+
+    def inherit(self, trace: Trace) -> None:
+        """Hands each origin along with its axis."""
+        tables, empty, tensors = self._tables, self._empty, trace.tensors
+        for _, moves, first in trace.steps:
+            # A function's result has no table of its own: it shows the returned value's.
+            stride = 0 if moves.is_function_result else 1
+            for axis, source, target in moves.gains:
+                giver = tables.get(tensors[first + source * stride], empty)
+                if origin := giver.origins.get(axis) or giver.origin_of_relative(axis):
+                    taker = tensors[first + target * stride]
+                    tables[taker] = tables.get(taker, empty).adding(axis, origin)
+
+    def write(self, store: Store) -> _core.Module:
+        """Returns the module of `store` with the tables on it."""
+        edits = Edits(_NAME)
+        reader, signatures = store.reader, store.signatures
+        by_op: defaultdict[int, dict[int, str]] = defaultdict(dict)
+        for value, table in self._tables.items():
+            spelling = table.spelling(self._own_names.get(value))
+            _, _, op, position, is_argument, _ = reader.value(value)
+            signature, *_, num_results = reader.op(op)
+            if is_argument:
+                edits.on_value(value, spelling)
+            elif signatures[signature][0] in (_EDGE, _CONSTRAINT):
+                edits.on_op(op, spelling)
+            elif num_results == 1:
+                edits.on_op(op, f"[{spelling}]")
+            else:
+                by_op[op][position] = spelling
+        for op, spellings in by_op.items():
+            edits.on_op(op, _array(Operation(store, op), spellings))
+
+        shown = set()
+        for _, result, returned in _returns(store):
+            if returned._index in self._tables and returned not in shown:
+                shown.add(returned)
+                index = _first_returned_at(returned)
+                spelling = self._tables[returned._index].spelling(f"output: {index}")
+                edits.on_value(result._index - result.index + index, spelling)
+        return edits.apply(store.native)
+
+
+def _home(value: Value) -> Value:
+    """The value that holds the sharding of `value` during propagation."""
+    owner = value.owner
+    if value.is_argument and owner.name == "stablehlo.async_start":
+        return _home(owner.operands[value.index])
+    if value.is_argument and owner.name == "stablehlo.while":
+        first_result = owner._row.first_result
+        value = Value(value._store, first_result + value.index)
+    user = value._store.reader.only_user(value._index)
+    edge = None if user is None else Operation(value._store, cast(int, user))
+    return edge.results[0] if edge and edge.name == _EDGE else value
+
+
+def _returns(store: Store) -> Iterator[tuple[int, Value, Value]]:
+    """Each result of each function with a body: its position, itself, and the returned value."""
+    for terminator in store.root.walk("func.return"):
+        if (function := terminator.parent) is not None:
+            first_result = function._row.first_result
+            for index, returned in enumerate(terminator.operands):
+                yield index, Value(store, first_result + index), returned
+
+
+def _first_returned_at(value: Value) -> int:
+    """Of a value that is returned twice, Shardy shows the position first in its list of uses."""
+    store = value._store
+    uses = store.reader.uses(value._index)
+    return next(int(at) for user, at in uses if Operation(store, user).name == "func.return")
+
+
+def _array(op: Operation, spellings: dict[int, str]) -> str:
+    """A result without a table keeps the entry that an earlier pass gave it."""
+    count = len(op.results)
+    earlier = op.attributes.get(_NAME)
+    if not isinstance(earlier, tuple) or len(earlier) != count:
+        earlier = ({},) * count
+    entries = (
+        spellings.get(index) or _dictionary(old if isinstance(old, Mapping) else {})
+        for index, old in enumerate(earlier)
+    )
+    return f"[{', '.join(entries)}]"
+
+
+def _dictionary(entries: Mapping[str, object]) -> str:
+    return "{" + ", ".join(f"{quoted(k)} = {quoted(str(v))}" for k, v in entries.items()) + "}"
