@@ -3,6 +3,7 @@
 import os
 
 import pytest
+
 from harness.oracle import Oracle, why_unavailable
 
 # Read when jax starts, so they are set before any test module imports it.

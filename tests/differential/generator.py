@@ -1,0 +1,54 @@
+"""Makes the program that belongs to a seed."""
+
+from differential.builder import Builder, Context
+from differential.ir import Type
+from differential.ops import algebra, communication, control, elementwise, layout, sdy, windows
+from differential.shardings import Shardings
+from differential.style import Dice, Style
+
+_ALWAYS = [elementwise.unary, elementwise.binary, elementwise.binary]
+
+# Each family with the share of programs that have it.
+_FAMILIES = [
+    (0.5, [layout.reshape, layout.reshape, layout.transpose]),
+    (0.4, [algebra.dot_general, algebra.reduce, layout.broadcast]),
+    (0.2, [elementwise.integer, elementwise.irregular, elementwise.select_or_clamp]),
+    (0.1, [elementwise.map_, elementwise.foreign, elementwise.custom_call, layout.without_rule]),
+    (0.2, [layout.slice_, layout.pad, layout.concatenate, layout.dynamic_slice, layout.reverse]),
+    (0.1, [algebra.dot, algebra.sort, algebra.batch_norm, algebra.fft, layout.bitcast]),
+    (0.1, [algebra.triangular, algebra.decomposition, algebra.top_k, algebra.random_bits]),
+    (0.1, [windows.convolution, windows.reduce_window, windows.select_and_scatter]),
+    (0.1, [windows.gather, windows.scatter]),
+    (0.1, [algebra.with_own_rule]),
+    (0.08, [communication.collective, communication.asynchronous, communication.ordered]),
+    (0.05, [communication.sdy_collective]),
+    (0.25, [elementwise.constant, elementwise.constant_expression]),
+    (0.25, [control.while_, control.branch, control.optimization_barrier]),
+    (0.3, [control.call, control.call]),
+    (0.06, [control.transparent_call, control.referenced_function]),
+    (0.12, [control.named_computation]),
+    (0.22, [control.manual_computation]),
+    (0.35, [sdy.constraint, sdy.constraint, sdy.constraint_chain]),
+    (0.15, [sdy.reshard, sdy.barrier]),
+    (0.2, [sdy.group]),
+]
+
+
+def random_program(seed):
+    dice = Dice(f"program {seed}")
+    style = Style(dice)
+    makers = [maker for share, family in _FAMILIES if dice.chance(share) for maker in family]
+    context = Context(dice, style, Shardings(dice, style), _ALWAYS + makers)
+
+    main = Builder(context, [])
+    shapes = [main.shape() for _ in range(dice.randint(1, 2))]
+    main = Builder(context, [Type(dice.choice(shapes)) for _ in range(dice.randint(1, 4))])
+    main.fill()
+    main.finish_function("main", "public", main.outputs())
+
+    program = context.program
+    program.meshes = {mesh.name: str(mesh) for mesh in dice.shuffled(context.shardings.meshes)}
+    dice.shuffle(program.functions)
+    if len(program.functions) == 1 and dice.chance(0.1):
+        program.functions[0].name = "sole"
+    return program

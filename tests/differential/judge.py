@@ -1,0 +1,90 @@
+"""Runs a trial on both sides and says whether they agree."""
+
+import difflib
+import re
+from typing import NamedTuple
+
+from differential.trials import EDGES_OPTION
+from harness.oracle import Oracle
+from harness.worker import Worker
+
+_EDGES = re.compile(r"#sdy\.propagation_edges<\[.*?\]>(?=[,}\]])")
+
+
+class Verdict(NamedTuple):
+    """`name` is a way to agree, or with `detail` a way to differ."""
+
+    name: str
+    detail: str | None = None
+
+
+def _step_numbers_only(text):
+    """Shardy orders the entries of one step by memory address, so only the steps are compared."""
+    return _EDGES.sub(lambda edges: " ".join(re.findall(r"step-\d+", edges[0])), text)
+
+
+def _difference(expected, actual):
+    lines = difflib.unified_diff(
+        expected.splitlines(), actual.splitlines(), "Shardy", "ours", n=0, lineterm=""
+    )
+    return "\n".join(list(lines)[:24])
+
+
+class Judge:
+    def __init__(self):
+        self.oracle = Oracle()
+        self.ours = Worker("differential.ours")
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self.oracle.close()
+        self.ours.close()
+
+    def input_of(self, trial):
+        """The text that both sides get, or None if Shardy fails to prepare it."""
+        text = str(trial.program)
+        if not trial.preparation:
+            return text
+        kind, value = self._shardy(text, ",".join(trial.preparation))
+        return value if kind == "ok" else None
+
+    def judge(self, trial):
+        text = self.input_of(trial)
+        if text is None:
+            return Verdict("no input")
+        return self.compare(text, ",".join(trial.passes))
+
+    def compare(self, text, passes):
+        ours = self.ours.call("run", text, passes, seconds=10)
+        if ours.kind == "died":
+            return Verdict("we die", ours.value)
+        verdict = self._against(self._shardy(text, passes), ours, passes)
+        if verdict.detail is None:
+            return verdict
+        # An earlier input may have damaged Shardy's heap without killing it.
+        self.oracle.refresh()
+        return self._against(self._shardy(text, passes), ours, passes)
+
+    def _shardy(self, text, passes):
+        return self.oracle.outcome(text, passes, seconds=0.3 + len(text) / 50_000)
+
+    def _against(self, shardy, ours, passes):
+        if shardy.kind == "died":
+            return Verdict("Shardy dies")
+        if shardy.kind == "refused":
+            if ours.kind == "refused":
+                return Verdict("both refuse")
+            return Verdict("only Shardy refuses", shardy.value[:600])
+        if ours.kind == "ok":
+            expected, actual = shardy.value, ours.value
+            if EDGES_OPTION in passes:
+                expected, actual = _step_numbers_only(expected), _step_numbers_only(actual)
+            if expected == actual:
+                return Verdict("same output")
+        if self._shardy(shardy.value, "").kind != "ok":
+            return Verdict("Shardy prints invalid IR")
+        if ours.kind == "refused":
+            return Verdict("only we refuse", ours.value[:600])
+        return Verdict("different output", _difference(expected, actual))
