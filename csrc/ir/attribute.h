@@ -28,15 +28,30 @@ enum class AttrKind : uint8_t {
   kEnum,      // name, as "stablehlo.comparison_direction"; text, as "LT"
   // `#stablehlo.gather<...>` and its like: name, as "stablehlo.gather"; fields, sorted by name.
   // Fields have the names that the StableHLO specification gives them. A list of integers is a
-  // kDenseArray of i64, and is absent if it is empty.
+  // kDenseArray of i64, and is absent if it is empty. The shapes that the specification lacks
+  // (an integer is an i64, a list is a kArray, `?` marks an optional field):
+  //
+  //   stablehlo.bounds                   bounds: integers, kDynamic for `?`
+  //   stablehlo.result_accuracy          atol, rtol: f64; ulps; mode: kEnum
+  //   stablehlo.replica_group_mesh_axes  mesh: kSymbol or stablehlo.mesh; axes: list of axis_ref
+  //   stablehlo.axis_ref                 name; sub_axis_info?: stablehlo.sub_axis_info
+  //   stablehlo.sub_axis_info            pre_size; size
+  //   stablehlo.mesh                     axes: list of stablehlo.mesh_axis; device_ids?: dense
+  //   stablehlo.mesh_axis                name; size
+  //   sdy.propagation_edges              steps: list of sdy.propagation_one_step
+  //   sdy.propagation_one_step           step; edges: list of sdy.axis_to_propagation_details
+  //   sdy.axis_to_propagation_details    axis: sdy.axis_ref; source; targets: sdy.edge_value_ref
+  //   sdy.edge_value_ref                 type: kEnum, "operand" or "result"; index
   kStruct,
   kMesh,       // ints[0], a MeshId
   kSharding,   // ints[0], a ShardingId
   kShardings,  // `#sdy.sharding_per_value`: ints, ShardingIds
   kRule,       // ints[0], a RuleId
-  // Axis lists of sdy, `manual_axes` among them: name, as "sdy.manual_axes"; ints, AxesIds.
+  // Axis lists of sdy: name; ints, AxesIds. "sdy.axis_ref", "sdy.axis_ref_list" and
+  // "sdy.manual_axes" have one, and "sdy.list_of_axis_ref_lists" any number. The ints of
+  // "sdy.all_to_all_param_list" are triples: an AxesId, the source and the target dimension.
   kAxes,
-  kOther,  // text, the whole spelling
+  kOther,  // text, the whole spelling; type, if that ends with one
 };
 
 struct NamedAttr {

@@ -19,8 +19,69 @@ constexpr size_t kNumOpKinds = 0
     ;
 static_assert(kNumOpKinds <= 256, "Op::kind has eight bits");
 
-// The shape of an op's pretty form.
-enum class Syntax : uint8_t { kGeneric };
+// The shape of an op's pretty form; text/syntax/op_formats.cpp spells each out.
+enum class Syntax : uint8_t {
+  kGeneric,     // It has no pretty form.
+  kSameType,    // `%a, %b : T`, or with a function type if the types differ
+  kFunctional,  // `%a, %b : (T, U) -> V`
+  kOneType,     // `%a : T`
+  kArrow,       // `%a, %b : T, U -> V`
+  kCast,        // `%a : T to U`
+  kConstant,    // `dense<1> : T`
+  kDimension,   // `%a, %b, dim = 0 : (T, U) -> V`
+  // The rest are named for an op that has them.
+  kBroadcast,
+  kBroadcastInDim,
+  kCall,
+  kChloScan,
+  kChloTopK,
+  kCholesky,
+  kCompare,
+  kComplex,
+  kComposite,
+  kConvolution,
+  kCustomCall,
+  kDataFlowEdge,
+  kDot,
+  kDotGeneral,
+  kDynamicIota,
+  kDynamicSlice,
+  kEinsum,
+  kFft,
+  kFunc,
+  kFuncReturn,
+  kGetTupleElement,
+  kIota,
+  kManualComputation,
+  kMhloTopk,
+  kModule,
+  kNamedComputation,
+  kOptimizationBarrier,
+  kPad,
+  kPropagationBarrier,
+  kReduce,
+  kReducePrecision,
+  kReplicatedToUnreduced,
+  kReshard,
+  kReturn,
+  kReverse,
+  kRng,
+  kRngBitGenerator,
+  kSdyAllGather,
+  kSdyAllReduce,
+  kSdyAllSlice,
+  kSdyAllToAll,
+  kSdyCollectivePermute,
+  kSdyMesh,
+  kSdyReduceScatter,
+  kSelect,
+  kShardedToUnreduced,
+  kShardingGroup,
+  kSlice,
+  kTranspose,
+  kTuple,
+  kWhile,
+};
 
 // How an op's built-in sharding rule is made.
 enum class RuleKind : uint8_t {

@@ -63,10 +63,17 @@ struct SourceText {
   std::shared_ptr<const void> owner;
 };
 
+// A blob of the file's `{-# ... #-}` section, which `dense_resource<name>` refers to.
+struct Resource {
+  StringId name;
+  std::string_view hex;  // Two digits a byte: four bytes that give the alignment, then the data.
+};
+
 // Only the parser writes this; a module and all that derive from it share one.
 struct Source : SourceText {
   Store<SiteId, Site> sites;
   Interner<LocId, Location> locations;
+  FlatVector<Resource> resources;
 };
 
 }  // namespace sf
