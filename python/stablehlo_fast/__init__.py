@@ -8,6 +8,8 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from . import ir as ir
+    from ._artifacts.serialize import serialize as serialize
     from ._error import Error as Error
     from ._io.load import load as load
     from ._limits import Limits as Limits
@@ -34,13 +36,17 @@ _HOMES = {
     "parse": "_module",
     "populate_op_sharding_rules": "_passes.functions",
     "propagate": "_passes.functions",
+    "serialize": "_artifacts.serialize",
     "user_priority_propagate": "_passes.functions",
 }
 
 if not TYPE_CHECKING:  # A type checker would take any name at all for an attribute.
-    __all__ = sorted(_HOMES)
+    __all__ = sorted([*_HOMES, "ir"])
 
     def __getattr__(name: str) -> object:
+        if name == "ir":
+            __import__(f"{__name__}.ir")
+            return globals()[name]
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         home = f"{__name__}.{_HOMES[name]}"

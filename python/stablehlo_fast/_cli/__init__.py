@@ -19,6 +19,7 @@ from .._error import Error, did_you_mean, printable
 PROGRAM = "stablehlo-fast"
 COMMANDS = {
     "propagate": "run Shardy's propagation pipeline and print the module",
+    "convert": "write a module as a portable artifact, or as text",
 }
 _BAD_INPUT = 2
 _INTERRUPTED = 130

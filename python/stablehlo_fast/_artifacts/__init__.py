@@ -1,0 +1,1 @@
+"""MLIR bytecode and portable artifacts, which jaxlib reads and writes in a process of its own."""
