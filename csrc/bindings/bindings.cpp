@@ -13,6 +13,26 @@ nb::object new_python_error(const Error& error, const SourceText* source) {
                   nb::bytes(position.line_text.data(), position.line_text.size()));
 }
 
+std::string_view bytes_of(nb::handle text) {
+  Py_ssize_t size = 0;
+  char* raw = nullptr;
+  const char* data = nullptr;
+  if (nb::isinstance<nb::str>(text)) {
+    data = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+  } else if (PyBytes_AsStringAndSize(text.ptr(), &raw, &size) == 0) {
+    data = raw;
+  }
+  if (!data) throw nb::python_error();
+  return {data, static_cast<size_t>(size)};
+}
+
+std::string file_name(const nb::str& name) {
+  const nb::object encoded =
+      nb::steal(PyUnicode_AsEncodedString(name.ptr(), "utf-8", "surrogateescape"));
+  if (!encoded.is_valid()) throw nb::python_error();
+  return std::string(bytes_of(encoded));
+}
+
 }  // namespace
 
 Control interruptible(const Limits& limits) {
@@ -34,6 +54,16 @@ void raise_error(const Error& error, const SourceText* source) {
   const nb::object raised = new_python_error(error, source);
   PyErr_SetObject(raised.type().ptr(), raised.ptr());
   throw nb::python_error();
+}
+
+SourceText borrow(nb::handle text, const nb::str& name) {
+  const auto drop = [](PyObject* object) {
+    // The last module may go in any thread, with or without the GIL, or after Python has.
+    if (!nb::is_alive()) return;
+    const nb::gil_scoped_acquire acquired;
+    Py_DECREF(object);
+  };
+  return {file_name(name), bytes_of(text), std::shared_ptr<PyObject>(text.inc_ref().ptr(), drop)};
 }
 
 nb::str to_str(std::string_view bytes) {

@@ -51,10 +51,14 @@ auto call_core(const Handle& handle, Work work) {
 // MLIR's strings are bytes. Those that are not UTF-8 become lone surrogates, as in a file's name.
 nb::str to_str(std::string_view bytes);
 
+// The source points into `text`, a str or bytes, and keeps it alive.
+SourceText borrow(nb::handle text, const nb::str& name);
+
 // One for each file of this folder.
 void bind_debug(nb::module_& m);
 void bind_module(nb::module_& m);
 void bind_passes(nb::module_& m);
+void bind_pickling(nb::module_& m);
 void bind_reader(nb::module_& m);
 
 }  // namespace sf::bindings

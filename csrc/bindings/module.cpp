@@ -9,32 +9,7 @@ namespace {
 
 using namespace nb::literals;
 
-std::string_view bytes_of(nb::handle text) {
-  Py_ssize_t size = 0;
-  char* raw = nullptr;
-  const char* data = nullptr;
-  if (nb::isinstance<nb::str>(text)) {
-    data = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
-  } else if (PyBytes_AsStringAndSize(text.ptr(), &raw, &size) == 0) {
-    data = raw;
-  }
-  if (!data) throw nb::python_error();
-  return {data, static_cast<size_t>(size)};
-}
-
-// The source points into `text`, a str or bytes, and keeps it alive.
-SourceText borrow(nb::handle text, nb::handle name) {
-  const auto drop = [](PyObject* object) {
-    // The last module may go in any thread, with or without the GIL, or after Python has.
-    if (!nb::is_alive()) return;
-    const nb::gil_scoped_acquire acquired;
-    Py_DECREF(object);
-  };
-  return {std::string(bytes_of(name)), bytes_of(text),
-          std::shared_ptr<PyObject>(text.inc_ref().ptr(), drop)};
-}
-
-Handle parse_and_verify(nb::handle text, nb::handle name, const Limits* given_limits,
+Handle parse_and_verify(nb::handle text, const nb::str& name, const Limits* given_limits,
                         bool allow_unregistered_dialects) {
   const SourceText source = borrow(text, name);
   const Limits limits = given_limits ? *given_limits : Limits();
@@ -50,6 +25,16 @@ FlatVector<char> printed(const Handle& handle, bool generic, bool locations) {
   return call_core(handle, [&](const Control& control) {
     return print(*handle, {.generic = generic, .locations = locations}, control);
   });
+}
+
+// Whether the text had nothing but comments: no op, not even `module {}`.
+bool is_blank(const Handle& handle) {
+  if (handle->blocks[handle->top_block()].first_op) return false;
+  for (std::string_view rest = handle->source->text;;) {
+    rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
+    if (!rest.starts_with("//")) return rest.empty();
+    rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
+  }
 }
 
 }  // namespace
@@ -82,6 +67,12 @@ void bind_module(nb::module_& m) {
 
   m.def("parse", &parse_and_verify, "text"_a, "name"_a, "limits"_a.none(),
         "allow_unregistered_dialects"_a);
+  m.def("is_blank", &is_blank, "module"_a);
+  m.def("has_mesh", [](const Handle& handle) { return handle->meshes.size() != 0; }, "module"_a);
+  m.def(
+      "has_string",
+      [](const Handle& handle, const char* text) { return bool(handle->strings.find(text)); },
+      "module"_a, "text"_a);
 }
 
 }  // namespace sf::bindings

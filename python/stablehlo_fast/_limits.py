@@ -28,12 +28,17 @@ class Limits(NamedTuple):
     decompressed_bytes: int = 2**30
 
 
-def native_limits(limits: Limits) -> _core.Limits:
-    """Checks `limits`, and returns those that the core enforces."""
-    native = _core.Limits()
+def checked(limits: Limits) -> Limits:
     for name, value in limits._asdict().items():
         if not isinstance(value, int) or not 0 < value < 2**32:
             raise Error(f"the limit {name} must be an integer from 1 to {2**32 - 1}, not {value!r}")
+    return limits
+
+
+def native_limits(limits: Limits) -> _core.Limits:
+    """Returns those of `limits` that the core enforces."""
+    native = _core.Limits()
+    for name, value in checked(limits)._asdict().items():
         if hasattr(native, name):
             setattr(native, name, value)
     return native

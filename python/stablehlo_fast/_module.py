@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import _core
+from ._error import Error
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
 class Module:
     """A verified StableHLO module, from `parse` or `load`.
 
-    It never changes, so it can be shared between threads. `str(module)` is the text that MLIR
-    prints for it.
+    It never changes, and can be pickled and shared between threads. `str(module)` is the text that
+    MLIR prints for it.
     """
 
     __module__ = "stablehlo_fast"
@@ -69,6 +70,22 @@ class Module:
     def __str__(self) -> str:
         return self._native.text(False, False)
 
+    def __getstate__(self) -> dict[str, Any]:
+        from ._pickling import state_of
+
+        return state_of(self._native)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from ._pickling import restore
+
+        Module.__init__(self, restore(state))
+
+    def __copy__(self) -> Module:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Module:
+        return self
+
     def __repr__(self) -> str:
         return f"<stablehlo_fast.Module from {self._native.file!r}>"
 
@@ -77,11 +94,44 @@ def parse(text: str | bytes, *, file: str = "<string>", limits: Limits | None = 
     """Reads and verifies MLIR text, in the pretty or the generic form.
 
     Args:
-        text: The module.
+        text: The module. Bytes may be in any of the forms that `load` finds in a file.
         file: The name that messages give the text.
         limits: Other bounds on its size than the default ones.
 
     Raises:
         Error: The text is malformed, or breaks a constraint of StableHLO or sdy.
     """
-    return Module(_core.parse(text, file, None, True))
+    if not isinstance(text, str) or not text.isascii():
+        text = _as_utf8(text, file, limits)
+    return read_module(text, file, limits, allow_unregistered_dialects=True)
+
+
+def read_module(
+    text: str | bytes, file: str, limits: Limits | None, allow_unregistered_dialects: bool
+) -> Module:
+    """Parses text that needs no decoding. The module refers to `text` rather than copying it."""
+    bounds = None
+    if limits is not None:
+        from ._limits import native_limits
+
+        bounds = native_limits(limits)
+    try:
+        return Module(_core.parse(text, file, bounds, allow_unregistered_dialects))
+    except Error as error:
+        from ._io.near_misses import explain
+
+        raise explain(error, text) from None
+
+
+def _as_utf8(text: str | bytes, file: str, limits: Limits | None) -> bytes:
+    if isinstance(text, str):
+        try:
+            return text.removeprefix("\ufeff").encode(errors="surrogateescape")
+        except UnicodeEncodeError as error:
+            line = text.count("\n", 0, error.start) + 1
+            raise Error("the text has a lone surrogate, which is not Unicode", file, line) from None
+    if not isinstance(text, bytes | bytearray | memoryview):
+        raise TypeError(f"parse() takes str or bytes, not {type(text).__name__}; see load()")
+    from ._io.decode import decode
+
+    return decode(bytes(text), file, limits)

@@ -20,17 +20,36 @@ PROGRAM = "stablehlo-fast"
 COMMANDS = {
     "propagate": "run Shardy's propagation pipeline and print the module",
     "convert": "write a module as a portable artifact, or as text",
+    "opt": "run single passes, with the command line of sdy_opt",
 }
-_BAD_INPUT = 2
 _INTERRUPTED = 130
 
 
 class Parser(argparse.ArgumentParser):
+    """A command's module may have a subclass of the same name."""
+
+    failure = 2  # The exit status for bad input or usage.
+
     def __init__(self, **settings: Any) -> None:
         super().__init__(formatter_class=_formatter, allow_abbrev=False, **settings)
 
+    def respell(self, arguments: Sequence[str]) -> Sequence[str]:
+        return arguments
+
+    def read(self, arguments: Sequence[str]) -> argparse.Namespace:
+        args, unknown = self.parse_known_args(self.respell(arguments))
+        for argument in unknown:
+            if argument.startswith("-") and argument != "-":
+                flag = argument.partition("=")[0]
+                self.error(
+                    f"unknown flag '{flag}'{did_you_mean(flag, self._option_string_actions)}"
+                )
+        if unknown:
+            self.error(f"unexpected argument '{unknown[0]}'")
+        return args
+
     def error(self, message: str) -> NoReturn:
-        self.exit(_BAD_INPUT, f"error: {printable(message)}\nSee '{self.prog} --help'.\n")
+        self.exit(self.failure, f"error: {printable(message)}\nSee '{self.prog} --help'.\n")
 
 
 def _formatter(prog: str) -> argparse.HelpFormatter:
@@ -40,45 +59,38 @@ def _formatter(prog: str) -> argparse.HelpFormatter:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if not arguments or arguments[0] not in COMMANDS:
+        _run_without_command(arguments)
+    parser = command_parser(arguments[0])
     try:
-        status = _dispatch(arguments)
+        args = parser.read(arguments[1:])
+        status = int(args.run(args))
         if sys.stdout:
             sys.stdout.flush()
+        return status
     except Error as error:
-        return fail(error)
+        print_problem(error)
     except MemoryError:
-        return fail(Error("out of memory"))
+        print_problem(Error("out of memory"))
     except OSError as error:
-        return fail(_plain(error))
+        print_problem(_plain(error))
     except KeyboardInterrupt:
         return _INTERRUPTED
-    return status
+    return parser.failure
 
 
-def fail(error: Error, status: int = _BAD_INPUT) -> int:
-    """Prints the one message of a command that failed, and returns its status."""
-    print(f"error: {error}", file=sys.stderr)
-    return status
+def print_problem(error: Error, severity: str = "error") -> None:
+    if sys.stderr:
+        print(f"{severity}: {error}", file=sys.stderr)
 
 
 def command_parser(name: str) -> Parser:
     command = import_module(f"{__name__}.{name}")
-    parser = Parser(prog=f"{PROGRAM} {name}", description=command.__doc__)
+    parser_class: type[Parser] = getattr(command, "Parser", Parser)
+    parser = parser_class(prog=f"{PROGRAM} {name}", description=command.__doc__)
     command.add_arguments(parser)
     parser.set_defaults(run=command.run)
     return parser
-
-
-def _dispatch(arguments: Sequence[str]) -> int:
-    if not arguments or arguments[0] not in COMMANDS:
-        _run_without_command(arguments)
-    parser = command_parser(arguments[0])
-    args, unknown = parser.parse_known_args(arguments[1:])
-    if unknown:
-        flag = unknown[0].partition("=")[0]
-        hint = did_you_mean(flag, parser._option_string_actions) if flag.startswith("-") else ""
-        parser.error(f"unknown argument '{flag}'{hint}")
-    return int(args.run(args))
 
 
 def _run_without_command(arguments: Sequence[str]) -> NoReturn:
@@ -94,7 +106,7 @@ def _run_without_command(arguments: Sequence[str]) -> NoReturn:
         parser.error(f"unknown command '{arguments[0]}'{did_you_mean(arguments[0], COMMANDS)}")
     parser.parse_args(arguments)
     parser.print_help(sys.stderr)
-    parser.exit(_BAD_INPUT)
+    parser.exit(parser.failure)
 
 
 def _plain(error: OSError) -> Error:

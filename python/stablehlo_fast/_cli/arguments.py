@@ -6,9 +6,9 @@ import argparse
 import sys
 
 from .._error import Error, did_you_mean
-from .._io.load import load
-from .._limits import Limits
-from .._module import Module, parse
+from .._io.load import load, load_content, read_file
+from .._limits import Limits, checked
+from .._module import Module
 
 
 def add_input(parser: argparse.ArgumentParser) -> None:
@@ -47,10 +47,19 @@ def limits_from(args: argparse.Namespace) -> Limits | None:
             values[name] = int(number)
         except ValueError:
             raise Error(f"expected --limit {name}=N with an integer, found '{setting}'") from None
-    return Limits(**values) if values else None
+    return checked(Limits(**values)) if values else None
 
 
 def load_input(file: str, args: argparse.Namespace) -> Module:
     if file == "-":
-        return parse(sys.stdin.buffer.read(), file="<stdin>", limits=limits_from(args))
+        return load_content(*read_input(file), limits_from(args))
     return load(file, limits=limits_from(args))
+
+
+def read_input(file: str) -> tuple[bytes, str]:
+    """Returns the content of a file or of `-`, and its name in messages."""
+    if file != "-":
+        return read_file(file), file
+    if sys.stdin is None:
+        raise Error("can't read standard input: it is closed")
+    return sys.stdin.buffer.read(), "<stdin>"

@@ -5,9 +5,11 @@ from __future__ import annotations
 import argparse
 
 from .._io.output import write_output
+from .._io.unsharded import why_unsharded
 from .._passes.functions import propagate
 from .._passes.options import Option, options_of
 from .._passes.steps import default_of
+from . import print_problem
 from .arguments import add_input, add_output, load_input
 
 
@@ -25,6 +27,8 @@ def run(args: argparse.Namespace) -> int:
     options = {name: getattr(args, name) for name in options_of("propagate") if name in args}
     module = propagate(load_input(args.file, args), **options)
     write_output(args.output, module._native.encoded_text(args.generic, args.locations))
+    if problem := why_unsharded(module):
+        print_problem(problem, "warning")
     return 0
 
 

@@ -1,22 +1,75 @@
-"""`load`: a module from wherever it is."""
+"""`load`: a module from a file, a folder or a live object."""
 
 from __future__ import annotations
 
 import os
+from typing import Any
 
+from .. import _core
+from .._error import Error
 from .._limits import Limits
 from .._module import Module, parse
+from .output import reason
 
 
 def load(source: object, *, limits: Limits | None = None) -> Module:
-    """Reads and verifies a module."""
+    """Reads and verifies a module.
+
+    Args:
+        source: The path of a file (MLIR text or bytecode, also in gzip or xz) or of an XLA dump
+            folder; a jax `Lowered` or `Exported`; a module of MLIR's Python bindings; or a
+            `Module`, which is returned as it is.
+        limits: Other bounds on its size than the default ones.
+
+    Raises:
+        Error: The source can't be read, is empty, or is not a valid module.
+    """
     if isinstance(source, Module):
         return source
-    assert isinstance(source, str | os.PathLike)
-    with open(source, "rb") as stream:
-        data = stream.read()
-    if data.startswith(b"\xfd7zXZ"):
-        import lzma
+    if isinstance(source, str | os.PathLike):
+        path = os.fsdecode(source)
+        if os.path.isdir(path):
+            from .xla_dump import find_module
 
-        data = lzma.decompress(data)
-    return parse(data, file=os.fspath(source), limits=limits)
+            path = find_module(path)
+        return load_content(read_file(path), path, limits)
+    if isinstance(source, bytes):
+        return load_content(source, "<bytes>", limits)
+    return parse(_text_of(source), file=f"<{type(source).__name__}>", limits=limits)
+
+
+def load_content(data: bytes, file: str, limits: Limits | None) -> Module:
+    module = parse(data, file=file, limits=limits)
+    # MLIR takes no text for an empty module, but such a file is nearly always a failed redirect.
+    if _core.is_blank(module._native):
+        raise Error("the input is empty: it has no module; check the command that wrote it", file)
+    return module
+
+
+def read_file(path: str) -> bytes:
+    try:
+        with open(path, "rb") as stream:
+            return stream.read()
+    except OSError as error:
+        if "func.func" in path or path.lstrip().startswith("module {"):
+            raise Error("this is MLIR text, not a path; parse() reads text") from None
+        raise Error(f"can't read: {reason(error)}", path) from None
+    except ValueError as error:
+        raise Error(f"can't read: {error}", path) from None
+
+
+def _text_of(source: Any) -> str:
+    """Goes by what `source` can do, so that jax need not be imported, and any MLIR will do."""
+    if hasattr(source, "mlir_module_serialized"):
+        return str(source.mlir_module())
+    if hasattr(source, "compiler_ir") and hasattr(source, "as_text"):
+        return str(source.as_text(debug_info=True))
+    if hasattr(getattr(source, "operation", None), "get_asm"):
+        return str(source.operation.get_asm(enable_debug_info=True))
+    found = type(source).__name__
+    if hasattr(source, "lower"):
+        raise Error(f"can't load a {found}; call its .lower(...) first")
+    raise Error(
+        f"can't load a {found}; expected a path, an MLIR module, a jax Exported, "
+        "or the Lowered that jax.jit(f).lower(...) returns"
+    )

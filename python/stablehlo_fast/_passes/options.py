@@ -21,6 +21,9 @@ class RuleOptions(TypedDict, total=False):
     conservative_propagation: Annotated[
         bool, Doc("Don't split axes or shard dimensions unevenly.", "conservative")
     ]
+    shardy_generates_device_code: Annotated[
+        bool, Doc("Accepted as in Shardy; it has no effect on propagation.")
+    ]
 
 
 class DebugOptions(TypedDict, total=False):
@@ -42,9 +45,6 @@ class BasicOptions(RuleOptions, DebugOptions, total=False):
     module_dump_directory: Annotated[
         str | os.PathLike[str] | None,
         Doc("Write the module to this folder after each user priority but the last."),
-    ]
-    shardy_generates_device_code: Annotated[
-        bool, Doc("Accepted as in Shardy; it has no effect on propagation.")
     ]
 
 

@@ -13,7 +13,7 @@ _NAME = re.compile(r"\s*([^\s,(){}]*)\s*")
 _OPTIONS = re.compile(rf"\{{((?:{_VALUE}|\s)*+)\}}\s*")
 _OPTION = re.compile(rf"""\s*([^\s="'{{}}]+)(?:=({_VALUE}*+))?(?:\s+|$)""")
 _SWITCHES = {
-    **dict.fromkeys(["true", "True", "TRUE", "1", ""], True),
+    **dict.fromkeys(["true", "True", "TRUE", "1"], True),
     **dict.fromkeys(["false", "False", "FALSE", "0"], False),
 }
 
@@ -48,7 +48,9 @@ def _parse_options(owner: str, text: str) -> dict[str, Value]:
         if not match:
             raise Error(f"expected option=value in the options of {owner}, found '{text[at:]}'")
         at = match.end()
-        option, written = find_option(owner, match[1], options), match[2] or ""
+        option, written = find_option(owner, match[1], options), match[2]
+        if written is None:
+            written = "true" if option.kind == "switch" else ""
         if written[:1] + written[-1:] in ('""', "''", "{}"):
             written = written[1:-1]
         value = parse_switch(written, option.name) if option.kind == "switch" else written
