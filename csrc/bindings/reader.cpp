@@ -139,7 +139,7 @@ struct Reader {
       case AttrKind::kDictionary:
       case AttrKind::kStruct:
         return row("fields"sv, row_of(attr.fields, [](const NamedAttr& it) { return it.value; }),
-                   names_of(attr.fields));
+                   names_of(attr.fields), text_or_none(attr.name));
       case AttrKind::kDenseElements:
       case AttrKind::kResource:
         return row("dense"sv, leaf, attr.type, text_or_none(attr.name));
@@ -160,6 +160,14 @@ struct Reader {
         break;
     }
     return row("other"sv, leaf, print_attribute(module, {index}));
+  }
+  // In hexadecimal digits. None if the text has no such blob, as for an elided constant.
+  nb::object resource(uint32_t attribute) const {
+    const StringId name = module.attrs[checked(module.attrs, attribute)].name;
+    for (const Resource& blob : module.source->resources) {
+      if (blob.name == name) return to_str(blob.hex);
+    }
+    return nb::none();
   }
   nb::bytes elements(uint32_t attribute) const {
     const std::string_view bytes = module.attrs[checked(module.attrs, attribute)].text;
@@ -242,6 +250,7 @@ void bind_reader(nb::module_& m) {
       .def("signature", &Reader::signature)
       .def("type", &Reader::type)
       .def("attribute", &Reader::attribute)
+      .def("resource", &Reader::resource)
       .def("elements", &Reader::elements)
       .def("mesh", &Reader::mesh)
       .def("sharding", &Reader::sharding)

@@ -137,14 +137,14 @@ class Jaxlib:
 
         versions = _versions_after(target, newest)
         first = bisect_left(versions, True, key=lambda it: self._fits(text, it))
-        if first == len(versions):
-            cause = f"{name} can't be written as a portable artifact: {complaint[:300]}"
-            return Refusal(cause, guilty)
         what = f"{name}, as it is used here,"
         for type in types:
             if not self._fits(f"func.func @f(%a: tensor<{type}>) {{ return }}".encode(), target):
                 what = f"the type {type}, in {name},"
                 break
+        if first == len(versions):
+            cause = f"{what} does not fit a portable artifact for StableHLO {target}"
+            return Refusal(f"{cause}: {complaint[:200]}", guilty)
         cause = f"{what} is too new for StableHLO {target}; the module needs {versions[first]}"
         return Refusal(cause, guilty)
 

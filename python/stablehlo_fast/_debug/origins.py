@@ -43,9 +43,10 @@ class _Table:
     def spelling(self, own_name: str | None = None) -> str:
         if own_name is None and self._spelling:
             return self._spelling
+        # A key is the spelling of the axis, escapes included, without its quotes.
         spelling = _dictionary(
             {
-                axis.name + axis.suffix: "self" if origin == own_name else origin
+                quoted(axis.name)[1:-1] + axis.suffix: "self" if origin == own_name else origin
                 for axis, origin in self.origins.items()
             }
         )

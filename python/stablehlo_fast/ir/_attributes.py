@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import struct
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from .._error import Error
 from ._shardings import Axis, Mesh, Rule, Sharding
@@ -80,17 +81,17 @@ class Dense:
         """
         import numpy as np
 
-        if self._resource is not None:
-            raise Error(f"the elements of dense_resource<{self._resource}> are not in the module")
         dtype = self._type.dtype
-        data = self._store.reader.elements(self._index)
+        shape = tuple(size or 0 for size in self._type.shape or ())
+        data = self._data()
+        if self._resource is not None and len(data) != math.prod(shape) * dtype.itemsize:
+            raise Error(f"the elements of dense_resource<{self._resource}> are not in the module")
         width = self._type.bit_width or 8
         if 1 < width < 8:  # ml_dtypes wants the spare bits clear.
             flat = (np.frombuffer(data, np.uint8) & np.uint8((1 << width) - 1)).view(dtype)
             flat.flags.writeable = False
         else:
             flat = np.frombuffer(data, dtype)
-        shape = tuple(size or 0 for size in self._type.shape or ())
         try:
             return (
                 np.broadcast_to(flat.reshape(()), shape) if flat.size == 1 else flat.reshape(shape)
@@ -98,8 +99,14 @@ class Dense:
         except ValueError as error:
             raise Error(f"NumPy cannot hold a {self._type}: {error}") from None
 
+    def _data(self) -> bytes:
+        if self._resource is None:
+            return self._store.reader.elements(self._index)
+        blob = cast(str | None, self._store.reader.resource(self._index))
+        return bytes.fromhex(blob or "")[4:]  # It starts with its alignment.
+
     def _key(self) -> tuple[Type, str | None, bytes]:
-        return self._type, self._resource, self._store.reader.elements(self._index)
+        return self._type, self._resource, self._data()
 
     def __eq__(self, other: object) -> bool:
         return self._key() == other._key() if isinstance(other, Dense) else NotImplemented
@@ -113,7 +120,7 @@ class Dense:
 
 Attribute: TypeAlias = (
     bool | int | float | str | Type | Dense | Axis | Mesh | Sharding | Rule | Attributes | Opaque
-    | tuple["Attribute", ...]
+    | tuple["Attribute | None", ...]
 )  # fmt: skip
 
 

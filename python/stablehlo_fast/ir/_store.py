@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from types import MappingProxyType
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from .. import _core
 from ._attributes import Attribute, Attributes, Dense, Opaque, read_number
@@ -100,7 +100,10 @@ class Store:
                 return self.types[type]
             case "array", _:
                 return items
-            case "fields", [names]:
+            case "fields", [_, "stablehlo.bounds"]:
+                sizes = cast(tuple[int, ...], items[0] if items else ())
+                return Attributes({"bounds": tuple(None if it < 0 else it for it in sizes)})
+            case "fields", [names, _]:
                 return Attributes(dict(zip(names, items, strict=True)))
             case "dense", [type, resource]:
                 return Dense(self, index, self.types[type], resource)
@@ -112,6 +115,8 @@ class Store:
                 return tuple(self.shardings[sharding] for sharding in shardings)
             case "rule", [[rule]]:
                 return self.rules[rule]
+            case "axes", ["sdy.axis_ref", [refs]]:
+                return _read_axes(refs, {})[0]
             case "axes", [name, lists]:
                 axes = tuple(_read_axes(refs, {}) for refs in lists)
                 return axes if name == "sdy.list_of_axis_ref_lists" else sum(axes, ())
