@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from .._error import Error
-from .._module import Module, parse
-
-if TYPE_CHECKING:
-    from .._limits import Limits
 
 _MAGIC = b"ML\xefR"
 # An export is a FlatBuffers table, and this is the place of its module in the table's index.
@@ -20,7 +14,8 @@ def is_artifact(data: bytes) -> bool:
     return data.startswith(_MAGIC) or _module_field(data) is not None
 
 
-def read_artifact(data: bytes, file: str, limits: Limits | None) -> Module:
+def artifact_text(data: bytes, file: str) -> bytes:
+    """The module in the generic form, with its locations."""
     from .._artifacts.client import call_jaxlib
 
     if (field := _module_field(data)) is not None:
@@ -32,7 +27,7 @@ def read_artifact(data: bytes, file: str, limits: Limits | None) -> Module:
     reply, text = call_jaxlib({}, data, file)
     if "cause" in reply:
         raise Error(reply["cause"], file)
-    return parse(text, file=file, limits=limits)
+    return text
 
 
 def _module_field(data: bytes) -> int | None:

@@ -7,10 +7,10 @@ import io
 
 from .._error import Error
 from .._limits import Limits, checked
+from .artifact import artifact_text, is_artifact
 
 _GZIP = b"\x1f\x8b"
 _XZ = b"\xfd7zXZ\x00"
-_BYTECODE = b"ML\xefR"
 _CHUNK_BYTES = 1 << 22
 # UTF-32's little-endian mark starts with UTF-16's, so it is tried first.
 _BYTE_ORDER_MARKS = {
@@ -25,8 +25,8 @@ def decode(data: bytes, file: str, limits: Limits | None) -> bytes:
     """Returns the text in `data`; plain UTF-8 comes back as it is, not copied."""
     if data.startswith((_GZIP, _XZ)):
         data = _decompress(data, file, checked(limits or Limits()).decompressed_bytes)
-    if data.startswith(_BYTECODE):
-        raise Error("this is MLIR bytecode, not text", file)
+    if is_artifact(data):
+        return artifact_text(data, file)
     if encoding := _wide_encoding(data):
         try:
             data = data.decode(encoding).encode()
