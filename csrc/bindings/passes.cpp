@@ -18,8 +18,8 @@ std::vector<Pass> default_passes() {
   return passes;
 }
 
-// The callbacks get a copy, since Python may keep what it is given.
-Observer observer_calling(const Handle& handle, nb::handle after_round, nb::handle after_pass) {
+// The callback gets a copy, since Python may keep what it is given.
+Observer observer_calling(const Handle& handle, nb::handle after_round) {
   Observer observer;
   if (!after_round.is_none()) {
     observer.after_round = [&handle, after_round](const Module& module, size_t pass,
@@ -29,18 +29,12 @@ Observer observer_calling(const Handle& handle, nb::handle after_round, nb::hand
       after_round(std::move(copy), pass, priority);
     };
   }
-  if (!after_pass.is_none()) {
-    observer.after_pass = [after_pass](const Module&, size_t pass) {
-      const nb::gil_scoped_acquire acquired;
-      after_pass(pass);
-    };
-  }
   return observer;
 }
 
 Handle run_passes(const Handle& handle, const std::vector<Pass>& passes, Trace* trace,
-                  nb::handle after_round, nb::handle after_pass) {
-  Observer observer = observer_calling(handle, after_round, after_pass);
+                  nb::handle after_round) {
+  Observer observer = observer_calling(handle, after_round);
   observer.trace = trace;
   return call_core(handle, [&](const Control& control) {
     return handle.derive(run(*handle, passes, control, observer));
@@ -48,7 +42,7 @@ Handle run_passes(const Handle& handle, const std::vector<Pass>& passes, Trace* 
 }
 
 Handle run_default_pipeline(const Handle& handle) {
-  return run_passes(handle, propagation_pipeline(false), nullptr, Py_None, Py_None);
+  return run_passes(handle, propagation_pipeline(false), nullptr, Py_None);
 }
 
 template <typename T>
@@ -65,7 +59,6 @@ void bind_passes(nb::module_& m) {
   pass.def_prop_ro("name", [](const Pass& self) { return info_of(self).name; })
       .def_prop_ro("on_functions",
                    [](const Pass& self) { return info_of(self).anchor == OpKind::kFunc; })
-      .def("copy", [](const Pass& self) { return self; })
       .def_prop_rw(
           "strategies",
           [](const Pass& self) { return static_cast<int>(self.propagation.strategies); },
@@ -88,7 +81,7 @@ void bind_passes(nb::module_& m) {
   m.def("import_pipeline", &import_pipeline);
   m.def("propagation_pipeline", &propagation_pipeline, "dedup_functions_fully"_a);
   m.def("run", &run_passes, "module"_a, "passes"_a, "trace"_a.none() = nb::none(),
-        "after_round"_a.none() = nb::none(), "after_pass"_a.none() = nb::none());
+        "after_round"_a.none() = nb::none());
   m.def("propagate", &run_default_pipeline, "module"_a);
 }
 
