@@ -3,13 +3,77 @@
 from differential.builder import GREATER
 from differential.ir import Type, array
 
-_UNARY = ["abs", "cbrt", "ceil", "cosine", "exp2", "exponential", "exponential_minus_one", "floor", "log", "log2", "log_plus_one", "logistic", "negate", "round_nearest_afz", "round_nearest_even", "rsqrt", "sign", "sine", "sqrt", "tan", "tanh"]
-_BINARY = ["add", "atan2", "divide", "maximum", "minimum", "multiply", "power", "remainder", "subtract"]
+_UNARY = [
+    "abs",
+    "cbrt",
+    "ceil",
+    "cosine",
+    "exp2",
+    "exponential",
+    "exponential_minus_one",
+    "floor",
+    "log",
+    "log2",
+    "log_plus_one",
+    "logistic",
+    "negate",
+    "round_nearest_afz",
+    "round_nearest_even",
+    "rsqrt",
+    "sign",
+    "sine",
+    "sqrt",
+    "tan",
+    "tanh",
+]
+_BINARY = [
+    "add",
+    "atan2",
+    "divide",
+    "maximum",
+    "minimum",
+    "multiply",
+    "power",
+    "remainder",
+    "subtract",
+]
 _INTEGER_UNARY = ["count_leading_zeros", "not", "popcnt"]
-_INTEGER_BINARY = ["and", "or", "xor", "shift_left", "shift_right_arithmetic", "shift_right_logical"]
-_FOREIGN_UNARY = ["chlo.sinh", "chlo.erf", "chlo.square", "chlo.lgamma", "mhlo.copy", "mhlo.erf", "other.op"]
-_FOREIGN_BINARY = ["chlo.broadcast_add", "chlo.next_after", "chlo.zeta", "chlo.polygamma", "other.op"]
-_TARGETS = ["annotate_device_placement", "InspectSharding", "LayoutConstraint", "MoveToDevice", "MoveToHost", "mhlo.erf", "xla.megascale.provide_metadata", "Sharding", "X64Combine", "tpu_custom_call"]
+_INTEGER_BINARY = [
+    "and",
+    "or",
+    "xor",
+    "shift_left",
+    "shift_right_arithmetic",
+    "shift_right_logical",
+]
+_FOREIGN_UNARY = [
+    "chlo.sinh",
+    "chlo.erf",
+    "chlo.square",
+    "chlo.lgamma",
+    "mhlo.copy",
+    "mhlo.erf",
+    "other.op",
+]
+_FOREIGN_BINARY = [
+    "chlo.broadcast_add",
+    "chlo.next_after",
+    "chlo.zeta",
+    "chlo.polygamma",
+    "other.op",
+]
+_TARGETS = [
+    "annotate_device_placement",
+    "InspectSharding",
+    "LayoutConstraint",
+    "MoveToDevice",
+    "MoveToHost",
+    "mhlo.erf",
+    "xla.megascale.provide_metadata",
+    "Sharding",
+    "X64Combine",
+    "tpu_custom_call",
+]
 
 
 def _same_type(b, name, count, element="f32", result_element=None, **attributes):

@@ -1,0 +1,11 @@
+// PASSES: sdy-sharding-group-import
+// ERROR: group
+sdy.mesh @m = <["x"=2]>
+func.func @main(%a: tensor<8xf32>) {
+  sdy.sharding_group %a group_id=0 : tensor<8xf32>
+  sdy.manual_computation(%a) in_shardings=[<@m, [{}]>] out_shardings=[] manual_axes={"x"} (%b: tensor<8xf32>) {
+    sdy.sharding_group %b group_id=0 : tensor<8xf32>
+    sdy.return
+  } : (tensor<8xf32>) -> ()
+  return
+}

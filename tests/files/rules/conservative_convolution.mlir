@@ -1,0 +1,6 @@
+// PASSES: func.func(sdy-populate-op-sharding-rules{conservative-propagation=true})
+// The spatial dimension is not shared.
+func.func @large_window(%a: tensor<2x4x12xf32>, %b: tensor<4x6x11xf32>) -> tensor<2x6x2xf32> {
+  %0 = stablehlo.convolution(%a, %b) dim_numbers = [b, f, 0]x[i, o, 0]->[b, f, 0], window = {} {batch_group_count = 1 : i64, feature_group_count = 1 : i64} : (tensor<2x4x12xf32>, tensor<4x6x11xf32>) -> tensor<2x6x2xf32>
+  return %0 : tensor<2x6x2xf32>
+}
