@@ -39,9 +39,13 @@ def test_a_seed_always_gives_the_same_program():
 
 def test_a_wrong_answer_is_a_mismatch(judge, monkeypatch):
     call = judge.ours.call
-    monkeypatch.setattr(judge.ours, "call", lambda run, text, _, seconds: call(run, text, ""))
-    text = 'sdy.mesh @m = <["x"=2]>'
-    assert judge.compare(text, "sdy-lift-inlined-meshes").name == "different output"
+    monkeypatch.setattr(
+        judge.ours, "call", lambda run, text, _, *form, seconds: call(run, text, "", *form)
+    )
+    assert (
+        judge.judge(Trial(random_program(0), ["sdy-lift-inlined-meshes"])).name
+        == "different output"
+    )
 
 
 def test_the_reducer_keeps_only_what_matters(oracle):

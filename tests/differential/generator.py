@@ -2,7 +2,16 @@
 
 from differential.builder import Builder, Context
 from differential.ir import Type
-from differential.ops import algebra, communication, control, elementwise, layout, sdy, windows
+from differential.ops import (
+    algebra,
+    communication,
+    control,
+    elementwise,
+    layout,
+    oddities,
+    sdy,
+    windows,
+)
 from differential.shardings import Shardings
 from differential.style import Dice, Style
 
@@ -31,6 +40,10 @@ _FAMILIES = [
     (0.35, [sdy.constraint, sdy.constraint, sdy.constraint_chain]),
     (0.15, [sdy.reshard, sdy.barrier]),
     (0.2, [sdy.group]),
+    (0.04, [oddities.foreign_constant, oddities.quantized, oddities.other_attribute]),
+    (0.04, [oddities.unequal_shapes, oddities.busy_reducer, oddities.foreign_region]),
+    (0.01, [oddities.sharding_without_result, oddities.own_edge]),
+    (0.01, [oddities.unshardable_type]),
 ]
 
 

@@ -69,16 +69,16 @@ class Function:
 class Program:
     meshes: dict[str, str] = field(default_factory=dict)
     functions: list[Function] = field(default_factory=list)
+    has_locations: bool = False  # If so, each op and argument has one of its own.
 
     def walk(self):
         for function in self.functions:
             yield from function.body.walk()
 
     def __str__(self):
-        lines = [f"sdy.mesh @{name} = {mesh}" for name, mesh in self.meshes.items()]
-        for function in self.functions:
-            _FunctionPrinter(lines).function(function)
-        return "\n".join(lines) + "\n"
+        printer = _Printer(self.has_locations)
+        printer.module(self)
+        return "\n".join(printer.lines) + "\n"
 
 
 def _dictionary(attributes):
@@ -93,12 +93,27 @@ def _annotated(text, sharding):
     return f"{text} {{sdy.sharding = #sdy.sharding{sharding}}}" if sharding else str(text)
 
 
-class _FunctionPrinter:
+class _Printer:
     """Prints the ops in MLIR's generic form, which is the same for all of them."""
 
-    def __init__(self, lines):
-        self.lines = lines
+    def __init__(self, has_locations):
+        self.has_locations = has_locations
+        self.lines = []
         self.names = {}
+        self.location_count = 0
+
+    def located(self, text):
+        self.location_count += 1
+        return f'{text} loc("at {self.location_count}")' if self.has_locations else text
+
+    def module(self, program):
+        self.lines.append("module {")
+        for name, mesh in program.meshes.items():
+            self.lines.append(self.located(f"sdy.mesh @{name} = {mesh}"))
+        for function in program.functions:
+            self.names = {}
+            self.function(function)
+        self.lines.append(self.located("}"))
 
     def define(self, value):
         self.names[value] = f"%{len(self.names)}"
@@ -106,7 +121,7 @@ class _FunctionPrinter:
 
     def function(self, function):
         arguments = ", ".join(
-            _annotated(f"{self.define(value)}: {value.type}", sharding)
+            self.located(_annotated(f"{self.define(value)}: {value.type}", sharding))
             for value, sharding in zip(
                 function.body.arguments, function.argument_shardings, strict=True
             )
@@ -121,7 +136,7 @@ class _FunctionPrinter:
         self.lines.append(head + " {")
         for op in function.body.ops:
             self.op(op, "  ")
-        self.lines.append("}")
+        self.lines.append(self.located("}"))
 
     def op(self, op, indent):
         line = indent
@@ -130,7 +145,9 @@ class _FunctionPrinter:
         line += f'"{op.name}"({", ".join(self.names[value] for value in op.operands)})'
         for index, block in enumerate(op.regions):
             self.lines.append(line + (", {" if index else " ({"))
-            arguments = ", ".join(f"{self.define(v)}: {v.type}" for v in block.arguments)
+            arguments = ", ".join(
+                self.located(f"{self.define(v)}: {v.type}") for v in block.arguments
+            )
             self.lines.append(f"{indent}^bb0({arguments}):")
             for inner in block.ops:
                 self.op(inner, indent + "  ")
@@ -139,7 +156,9 @@ class _FunctionPrinter:
             line += ")"
         if op.attributes:
             line += " " + _dictionary(op.attributes)
-        self.lines.append(f"{line} : ({_types(op.operands)}) -> ({_types(op.results)})")
+        self.lines.append(
+            self.located(f"{line} : ({_types(op.operands)}) -> ({_types(op.results)})")
+        )
 
 
 def i64(number):

@@ -4,11 +4,11 @@ import difflib
 import re
 from typing import NamedTuple
 
-from differential.trials import EDGES_OPTION
 from harness.oracle import Oracle
 from harness.worker import Worker
 
 _EDGES = re.compile(r"#sdy\.propagation_edges<\[.*?\]>(?=[,}\]])")
+_ORIGIN = re.compile(r'= "(self|constraint_\d+|(mc_\d+_)?(in|out)put: \d+)"')
 
 
 class Verdict(NamedTuple):
@@ -18,9 +18,14 @@ class Verdict(NamedTuple):
     detail: str | None = None
 
 
-def _step_numbers_only(text):
-    """Shardy orders the entries of one step by memory address, so only the steps are compared."""
-    return _EDGES.sub(lambda edges: " ".join(re.findall(r"step-\d+", edges[0])), text)
+def _stable_part(text):
+    """Leaves out what Shardy decides by memory address, and so differently from run to run.
+
+    That is the order of the entries in one step of the edge attribute, and which of several
+    sub-axes an origin is taken from.
+    """
+    text = _EDGES.sub(lambda edges: " ".join(re.findall(r"step-\d+", edges[0])), text)
+    return _ORIGIN.sub("= origin", text) if '":(' in text else text
 
 
 def _difference(expected, actual):
@@ -50,27 +55,26 @@ class Judge:
         kind, value = self._shardy(text, ",".join(trial.preparation))
         return value if kind == "ok" else None
 
-    def judge(self, trial):
-        text = self.input_of(trial)
+    def judge(self, trial, text=None):
+        """`text` stands in for the trial's own input."""
+        text = text or self.input_of(trial)
         if text is None:
             return Verdict("no input")
-        return self.compare(text, ",".join(trial.passes))
-
-    def compare(self, text, passes):
-        ours = self.ours.call("run", text, passes, seconds=10)
+        job = (text, ",".join(trial.passes), trial.generic, trial.program.has_locations)
+        ours = self.ours.call("run", *job, seconds=10)
         if ours.kind == "died":
             return Verdict("we die", ours.value)
-        verdict = self._against(self._shardy(text, passes), ours, passes)
+        verdict = self._against(self._shardy(*job), ours)
         if verdict.detail is None:
             return verdict
         # An earlier input may have damaged Shardy's heap without killing it.
         self.oracle.refresh()
-        return self._against(self._shardy(text, passes), ours, passes)
+        return self._against(self._shardy(*job), ours)
 
-    def _shardy(self, text, passes):
-        return self.oracle.outcome(text, passes, seconds=0.3 + len(text) / 50_000)
+    def _shardy(self, text, *job):
+        return self.oracle.call("run", text, *job, seconds=0.3 + len(text) / 50_000)
 
-    def _against(self, shardy, ours, passes):
+    def _against(self, shardy, ours):
         if shardy.kind == "died":
             return Verdict("Shardy dies")
         if shardy.kind == "refused":
@@ -78,9 +82,7 @@ class Judge:
                 return Verdict("both refuse")
             return Verdict("only Shardy refuses", shardy.value[:600])
         if ours.kind == "ok":
-            expected, actual = shardy.value, ours.value
-            if EDGES_OPTION in passes:
-                expected, actual = _step_numbers_only(expected), _step_numbers_only(actual)
+            expected, actual = _stable_part(shardy.value), _stable_part(ours.value)
             if expected == actual:
                 return Verdict("same output")
         if self._shardy(shardy.value, "").kind != "ok":

@@ -5,6 +5,6 @@ import stablehlo_fast as sf
 REFUSAL = sf.Error
 
 
-def run(text, passes):
+def run(text, passes, generic, locations):
     module = sf.parse(text)
-    return str(module.run(passes) if passes else module)
+    return (module.run(passes) if passes else module).to_text(generic=generic, locations=locations)

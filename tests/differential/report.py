@@ -25,9 +25,9 @@ def shrink(judge, trial, verdict):
 def as_file_test(judge, trial):
     """The trial's input, in the pretty form if the mismatch survives that, and what went wrong."""
     text, passes = judge.input_of(trial), ",".join(trial.passes)
-    verdict = judge.compare(text, passes)
-    pretty = judge.oracle.outcome(text)
-    if pretty.kind == "ok" and judge.compare(pretty.value, passes).name == verdict.name:
+    verdict = judge.judge(trial, text)
+    pretty = judge.oracle.outcome(text, locations=trial.program.has_locations)
+    if pretty.kind == "ok" and judge.judge(trial, pretty.value).name == verdict.name:
         text = pretty.value
     comments = [f"PASSES: {passes}", f"{verdict.name}:", *(verdict.detail or "").splitlines()]
     return "".join(f"// {line}\n" for line in comments) + text

@@ -47,6 +47,7 @@ _VARIANTS = [
 ]
 _PROPAGATION_PASSES = ["basic", "aggressive", "op-priority", "user-priority"]
 EDGES_OPTION = "debug-propagation-edge-sharding=true"
+ORIGINS_OPTION = "debug-sharding-origins=true"
 
 
 @dataclass
@@ -55,6 +56,7 @@ class Trial:
     passes: list[str]
     # If there are any, Shardy runs these first, and what it prints is the input of both sides.
     preparation: list[str] = field(default_factory=list)
+    generic: bool = False  # The form of the output, which has locations if the program does.
 
 
 def propagation_pass(dice, *options):
@@ -122,6 +124,15 @@ def _step_numbers(dice, program):
     return Trial(program, [*setup_passes(dice, program), propagation_pass(dice, EDGES_OPTION)])
 
 
+def _origins(dice, program):
+    return Trial(program, [*setup_passes(dice, program), propagation_pass(dice, ORIGINS_OPTION)])
+
+
+def _other_forms(dice, program):
+    program.has_locations = dice.chance(0.7)
+    return Trial(program, STEPS[: dice.choice([1, 8, 15, 30, 30])], generic=dice.chance(0.4))
+
+
 # Each kind of trial with its weight.
 KINDS = {
     "pipeline": (6, _pipeline),
@@ -132,6 +143,8 @@ KINDS = {
     "rules": (1, _rules),
     "propagation": (4, _propagation),
     "step-numbers": (3, _step_numbers),
+    "origins": (1, _origins),
+    "forms": (1, _other_forms),
 }
 
 

@@ -56,6 +56,8 @@ def _new_function(b, argument_types, makers=None):
     function = body.finish_function(name, "public" if dice.chance(0.05) else "private", returned)
     if dice.chance(0.04):
         function.attributes["sdy.func_manual_axes"] = '#sdy<manual_axes{"x"}>'
+    if dice.chance(0.05):
+        function.attributes["sdy.original_func_name"] = f'"{name}_original"'
     return function
 
 
@@ -118,6 +120,8 @@ def _place_manual_axes(b, mesh, manual, type, is_local):
         if shape[d] and (is_local or shape[d] % size == 0):
             shape[d] = shape[d] * size if is_local else shape[d] // size
             leading[d].append(Axis(name))
+    if not any(leading) and b.dice.chance(b.style.other_mesh):
+        mesh = next((other for other in b.shardings.meshes if other.name == "empty_mesh"), mesh)
     sharding = b.shardings.on_mesh(mesh, type, b.bound | set(manual), leading)
     return sharding, Type(tuple(shape), type.element)
 

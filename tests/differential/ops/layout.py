@@ -132,7 +132,8 @@ def without_rule(b):
         case 1:
             b.op("get_dimension_size", [x], [Type((), "i32")], dimension=i64(0))
         case 2:
-            b.op("dynamic_reshape", [x, b.of_shape([len(x.shape)], "i32")], [x.type])
+            shape = b.emit("other.shape", [x], [Type((len(x.shape),), "i32")])
+            b.op("dynamic_reshape", [x, *shape], [x.type])
         case 3:
             b.op(b.dice.choice(["partition_id", "replica_id"]), [], [Type((), "ui32")])
         case 4:
