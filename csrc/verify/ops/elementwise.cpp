@@ -1,0 +1,160 @@
+// Ops that work element by element.
+#include "verify/ops/checks.h"
+
+namespace sf::verifier {
+namespace {
+
+bool has_one_type(const OpView& op) {
+  const TypeId result = op.signature.results[0];
+  return std::ranges::all_of(op.signature.operands, [&](TypeId id) { return id == result; });
+}
+
+Label first_label(const OpView& op) {
+  return info(op.signature.kind).name.starts_with("stablehlo.") ? "C1" : kUnlabelled;
+}
+
+void expect_one_shape(const OpView& op, Label label, TypeIds operands) {
+  if (const auto shape = op.common_shape(label, "the operands", operands)) {
+    op.expect_shape(label, "the result", op.result(), *shape);
+  }
+}
+
+void expect_scalar_or_like(const OpView& op, Label label, const char* what, const Type& found, const Type& like) {
+  if (found.rank() == 0 || shapes_can_be_equal(found, like)) return;
+  op.fail(label, "{} is {}; expected a scalar, or the shape {}", {what, found, like.shape});
+}
+
+const Type& expressed(const OpView& op, const Type& tensor) {
+  const Type& element = op.element(tensor);
+  return element.quantization != nullptr ? op.type(element.quantization->expressed) : element;
+}
+
+void check_quantized_add(const OpView& op) {
+  const Type& sum = op.element(op.result());
+  bool has_per_axis_operand = false;
+  for (size_t i = 0; i < 2; ++i) {
+    const Type& term = op.element(op.operand(i));
+    const auto refuse = [&](Label label, const char* difference) {
+      op.fail(label, "operand {} has {} and the result {}; they must {}", {i, term, sum, difference});
+    };
+    if (term.quantization == nullptr || sum.quantization == nullptr) refuse("C2", "both be quantized");
+    if (term.element != sum.element) refuse("C3", "have one storage type");
+    if (term.quantization->expressed != sum.quantization->expressed) refuse("C4", "have one expressed type");
+    if (!is_per_axis(term)) continue;
+    has_per_axis_operand = true;
+    if (!is_per_axis(sum)) refuse("C5", "both be quantized per axis");
+    if (term.quantization->dimension != sum.quantization->dimension) {
+      refuse(i == 0 ? "C6" : "C7", "be quantized along one dimension");
+    }
+  }
+  if (is_per_axis(sum) && !has_per_axis_operand) {
+    op.fail("C5", "the result is quantized per axis, as {}, but neither operand is", {sum});
+  }
+}
+
+}  // namespace
+
+void check_same_type(const OpView& op) {
+  if (has_one_type(op)) return;
+  const Label label = first_label(op);
+  for (size_t i = 1; i < op.num_operands(); ++i) {
+    op.expect_compatible(label, "a later operand", op.operand(i), op.operand());
+  }
+  op.expect_compatible(label, "the result", op.result(), op.operand());
+  if (op.result().is_shaped()) expect_one_shape(op, label, op.signature.operands);
+}
+
+void check_same_shape(const OpView& op) {
+  if (op.operand().kind == TypeKind::kUnrankedTensor) return;
+  op.expect_sizes(first_label(op), "the result", op.result(), op.operand().shape);
+}
+
+void check_add(const OpView& op) {
+  if (has_one_type(op)) return;
+  const auto is_quantized = [&](const Type& type) { return op.element(type).quantization != nullptr; };
+  if (!is_quantized(op.operand(0)) && !is_quantized(op.operand(1)) && !is_quantized(op.result())) {
+    return check_same_type(op);
+  }
+  check_quantized_add(op);
+  expect_one_shape(op, kUnlabelled, op.signature.operands);
+}
+
+void check_real_part(const OpView& op) {
+  expect_one_shape(op, "C1", op.signature.operands);
+  const Type& element = op.element(op.operand());
+  const bool is_complex = element.kind == TypeKind::kComplex;
+  op.expect_element("C2", "the result", op.result(), is_complex ? op.type(element.element) : element);
+}
+
+void check_complex(const OpView& op) {
+  op.expect_compatible("C1", "rhs", op.operand(1), op.operand(0));
+  expect_one_shape(op, "C2", op.signature.operands);
+  if (op.element(op.result()).element != op.operand().element) {
+    op.fail("C3", "the result is {}; expected elements of complex<{}>", {op.result(), op.element(op.operand())});
+  }
+}
+
+void check_compare(const OpView& op) {
+  op.expect_element("C1", "rhs", op.operand(1), op.operand(0));
+  expect_one_shape(op, "C2", op.signature.operands);
+}
+
+void check_clamp(const OpView& op) {
+  const Type& operand = op.operand(1);
+  expect_scalar_or_like(op, "C1", "min", op.operand(0), operand);
+  expect_scalar_or_like(op, "C2", "max", op.operand(2), operand);
+  op.expect_element("C3", "min", op.operand(0), operand);
+  op.expect_element("C3", "max", op.operand(2), operand);
+  op.expect_compatible("C4", "the result", op.result(), operand);
+}
+
+void check_select(const OpView& op) {
+  expect_scalar_or_like(op, "C1", "pred", op.operand(0), op.operand(1));
+  op.expect_compatible("C2", "on_false", op.operand(2), op.operand(1));
+  op.expect_element("C2", "the result", op.result(), op.operand(1));
+  expect_one_shape(op, "C2", op.signature.operands.subspan(1));
+}
+
+void check_bitcast_convert(const OpView& op) {
+  const Type& from = op.element(op.operand());
+  const Type& to = op.element(op.result());
+  if ((from.kind == TypeKind::kComplex) != (to.kind == TypeKind::kComplex)) {
+    op.fail("C2", "cannot reinterpret {} as {}; both or neither must be complex", {from, to});
+  }
+  const uint32_t from_bits = op.bit_width(from);
+  const uint32_t to_bits = op.bit_width(to);
+  if (from_bits == to_bits) return op.expect_sizes("C1", "the result", op.result(), op.operand().shape);
+
+  // The tensor of the narrower elements has one more dimension, which holds the pieces.
+  const bool splits = from_bits > to_bits;
+  const uint32_t wide = std::max(from_bits, to_bits);
+  const uint32_t narrow = std::min(from_bits, to_bits);
+  IntList shape((splits ? op.operand() : op.result()).shape);
+  const Type& pieces = splits ? op.result() : op.operand();
+  shape.push_back(wide / narrow);
+  op.expect_sizes("C1", splits ? "the result" : "the operand", pieces, shape);
+  if (wide % narrow != 0 && pieces.shape.back() != kDynamic) {
+    op.fail("C1", "{} bits are not a whole number of elements of {} bits", {wide, narrow});
+  }
+}
+
+void check_uniform_quantize(const OpView& op) {
+  op.expect_sizes("C1", "the result", op.result(), op.operand().shape);
+  if (&expressed(op, op.result()) != &expressed(op, op.operand())) {
+    op.fail("C2", "the result expresses {}; expected {}, as the operand",
+            {expressed(op, op.result()), expressed(op, op.operand())});
+  }
+}
+
+void check_uniform_dequantize(const OpView& op) {
+  op.expect_sizes("C1", "the result", op.result(), op.operand().shape);
+  op.expect_same_element("C2", "the result", op.result(), expressed(op, op.operand()));
+}
+
+void check_identity(const OpView& op) {
+  if (same(op.signature.operands, op.signature.results)) return;
+  op.fail(first_label(op), "the results are {}; expected the operands' types, {}",
+          {op.signature.results, op.signature.operands});
+}
+
+}  // namespace sf::verifier
