@@ -48,8 +48,4 @@ std::vector<Pass> propagation_pipeline(bool dedup_functions_fully) {
   return passes;
 }
 
-Module run(const Module&, std::span<const Pass>, const Control&, const Observer&) {
-  throw Error("not implemented yet");
-}
-
 }  // namespace sf

@@ -3,16 +3,10 @@
 
 #include <cstdint>
 
+#include "factor/step.h"
 #include "ir/module.h"
 
 namespace sf {
-
-// One axis that one tensor of a step took from another. Both are positions among its tensors.
-struct Gain {
-  AxisRef axis;
-  uint32_t source = 0;
-  uint32_t target = 0;
-};
 
 enum class StepKind : uint8_t {
   kOp,              // A visit to `op`.
@@ -37,6 +31,13 @@ struct Trace {
   FlatVector<ValueId>
       tensors;  // Operands, then results; each by the value that holds its sharding.
   FlatVector<Gain> gains;
+
+  // The tensors of a step are added after it.
+  void add_step(StepKind kind, OpId op, uint32_t num_operands, std::span<const Gain> step_gains);
+  void add_tensor(ValueId home);
+  // A kConstraint or kGroup step: `to` gains all the axes of `sharding`.
+  void add_copy(const Module& module, StepKind kind, OpId op, ValueId from, ValueId to,
+                ShardingId sharding);
 };
 
 }  // namespace sf

@@ -1,0 +1,174 @@
+// The rules of matrix products, triangular solves and convolutions.
+#include "factor/rule_families.h"
+
+namespace sf {
+namespace {
+
+using enum FactorKind;
+using Dims = std::span<const int64_t>;
+
+constexpr uint32_t kLhs = 0;
+constexpr uint32_t kRhs = 1;
+
+struct DotDims {
+  Dims batching[2];
+  Dims contracting[2];
+
+  bool is_free(uint32_t side, int64_t dim) const {
+    return !has(batching[side], dim) && !has(contracting[side], dim);
+  }
+};
+
+DotDims read_dot_dims(const Tables& tables, NamedAttrs numbers) {
+  return {{tables.find_ints(numbers, "lhs_batching_dimensions"),
+           tables.find_ints(numbers, "rhs_batching_dimensions")},
+          {tables.find_ints(numbers, "lhs_contracting_dimensions"),
+           tables.find_ints(numbers, "rhs_contracting_dimensions")}};
+}
+
+RuleBuilder& add_pair(RuleBuilder& rule, const Dims (&dims)[2], size_t index, FactorKind kind) {
+  const int64_t lhs_dim = dims[kLhs][index];
+  return rule.factor(rule.size(kLhs, lhs_dim), kind).on(kLhs, lhs_dim).on(kRhs, dims[kRhs][index]);
+}
+
+// One spatial dimension of a convolution. The input's size is a budget that the output positions
+// and the window draw on, the larger of the two first.
+void add_spatial_factors(RuleBuilder& rule, const RuleSubject& op, int64_t label, int64_t input_dim,
+                         int64_t kernel_dim, int64_t output_dim) {
+  const uint32_t output = rule.result();
+  const int64_t positions = rule.size(output, output_dim);
+  const int64_t window = rule.size(kRhs, kernel_dim);
+  const bool pointwise = window == 1 && op.is_one("window_strides", label) &&
+                         op.is_one("lhs_dilation", label) && op.is_one("rhs_dilation", label) &&
+                         !op.is_padded(label);
+  int64_t budget = rule.size(kLhs, input_dim);
+  const auto draw = [&](int64_t wanted, FactorKind kind, uint32_t tensor, int64_t dim) {
+    const int64_t size = std::min(wanted, budget);
+    if (size > 1) {
+      rule.factor(size, kind).on(kLhs, input_dim).on(tensor, dim);
+      budget /= size;
+    } else if (size == 1 && wanted > 1) {
+      rule.factor(wanted, kPermutation).on(tensor, dim);
+    }
+  };
+  if (window > positions) draw(window, kReduction, kRhs, kernel_dim);
+  draw(positions, pointwise ? kPlain : kPermutation, output, output_dim);
+  if (window <= positions) draw(window, kReduction, kRhs, kernel_dim);
+}
+
+}  // namespace
+
+void add_dot_factors(RuleBuilder& rule, const RuleSubject& op) {
+  const int64_t last_and_first[] = {rule.rank(kLhs) - 1, 0};
+  const DotDims dims = op.signature.kind == OpKind::kDot
+                           ? DotDims{{}, {{&last_and_first[0], 1}, {&last_and_first[1], 1}}}
+                           : read_dot_dims(op.tables, op.fields("dot_dimension_numbers"));
+  int64_t result_dim = 0;
+  for (size_t i = 0; i < dims.batching[kLhs].size(); ++i) {
+    add_pair(rule, dims.batching, i, kPlain).on_results(result_dim++);
+  }
+  for (const uint32_t side : {kLhs, kRhs}) {
+    for (int64_t dim = 0; dim < rule.rank(side); ++dim) {
+      if (!dims.is_free(side, dim)) continue;
+      rule.factor(rule.size(side, dim)).on(side, dim).on_results(result_dim++);
+    }
+  }
+  for (size_t i = 0; i < dims.contracting[kLhs].size(); ++i) {
+    add_pair(rule, dims.contracting, i, kReduction);
+  }
+}
+
+// As a dot_general, with a third operand that holds the sizes of the groups along one ragged
+// dimension of the left side. Its leading dimensions follow those ahead of the ragged one.
+void add_ragged_dot_factors(RuleBuilder& rule, const RuleSubject& op) {
+  constexpr uint32_t kSizes = 2;
+  const NamedAttrs numbers = op.fields("ragged_dot_dimension_numbers");
+  const NamedAttrs nested = op.tables.find_fields(numbers, "dot_dimension_numbers");
+  const DotDims dims = read_dot_dims(op.tables, nested.empty() ? numbers : nested);
+  const Dims ragged_dims = op.tables.find_ints(numbers, "lhs_ragged_dimensions");
+  const Dims group_dims = op.tables.find_ints(numbers, "rhs_group_dimensions");
+  const int64_t ragged = ragged_dims.empty() ? -1 : ragged_dims[0];
+  const bool ragged_contraction = has(dims.contracting[kLhs], ragged);
+  const int64_t groups_dim = rule.rank(kSizes) - 1;
+
+  int64_t result_dim = ragged_contraction ? 1 : 0;
+  int64_t sizes_dim = 0;
+  const auto follow_in_sizes = [&](bool follows) {
+    if (follows && sizes_dim < groups_dim) rule.on(kSizes, sizes_dim++);
+  };
+  for (size_t i = 0; i < dims.batching[kLhs].size(); ++i) {
+    add_pair(rule, dims.batching, i, kPlain).on_results(result_dim++);
+    follow_in_sizes(true);
+  }
+  for (const uint32_t side : {kLhs, kRhs}) {
+    for (int64_t dim = 0; dim < rule.rank(side); ++dim) {
+      if (!dims.is_free(side, dim) || (side == kRhs && has(group_dims, dim))) continue;
+      rule.factor(rule.size(side, dim)).on(side, dim).on_results(result_dim++);
+      follow_in_sizes(side == kLhs && !ragged_contraction);
+    }
+  }
+  for (size_t i = 0; i < dims.contracting[kLhs].size(); ++i) {
+    add_pair(rule, dims.contracting, i, kReduction);
+    follow_in_sizes(ragged_contraction);
+  }
+  rule.factor(rule.size(kSizes, groups_dim), kNeedReplication).on(kSizes, groups_dim);
+  if (ragged_contraction) rule.on_results(0);
+  for (const int64_t dim : group_dims) rule.on(kRhs, dim);
+}
+
+void add_triangular_solve_factors(RuleBuilder& rule, const RuleSubject& op) {
+  const int64_t row = rule.rank(kLhs) - 2;
+  const int64_t column = row + 1;
+  for (int64_t dim = 0; dim < row; ++dim) rule.factor(rule.size(kLhs, dim)).across(dim);
+
+  const bool transposed = op.text("transpose_a") != "NO_TRANSPOSE";
+  const int64_t a_row = transposed ? column : row;
+  const int64_t a_column = transposed ? row : column;
+  const auto tie = [&](uint32_t tensor, int64_t dim, uint32_t other, int64_t other_dim) {
+    rule.factor(rule.size(tensor, dim), kNeedReplication).on(tensor, dim).on(other, other_dim);
+  };
+  if (op.integer("left_side") != 0) {
+    tie(kLhs, a_row, kRhs, row);
+    tie(kRhs, column, rule.result(), column);
+    tie(kLhs, a_column, rule.result(), row);
+  } else {
+    tie(kRhs, row, rule.result(), row);
+    tie(kLhs, a_column, kRhs, column);
+    tie(kLhs, a_row, rule.result(), column);
+  }
+}
+
+void add_convolution_factors(RuleBuilder& rule, const RuleSubject& op) {
+  const NamedAttrs numbers = op.fields("dimension_numbers");
+  const auto dim = [&](std::string_view name) { return op.tables.find_integer(numbers, name); };
+  const uint32_t output = rule.result();
+  const int64_t input_batch = dim("input_batch_dimension");
+  const int64_t input_feature = dim("input_feature_dimension");
+  const int64_t kernel_input = dim("kernel_input_feature_dimension");
+  const int64_t kernel_output = dim("kernel_output_feature_dimension");
+  const int64_t output_batch = dim("output_batch_dimension");
+  const int64_t output_feature = dim("output_feature_dimension");
+  const int64_t batch_groups = op.integer("batch_group_count");
+  const int64_t feature_groups = op.integer("feature_group_count");
+  const auto add_output_feature = [&](int64_t size) -> RuleBuilder& {
+    return rule.factor(size).on(kRhs, kernel_output).on(output, output_feature);
+  };
+
+  if (batch_groups > 1) add_output_feature(batch_groups).on(kLhs, input_batch);
+  rule.factor(rule.size(output, output_batch)).on(kLhs, input_batch).on(output, output_batch);
+  if (!op.options.conservative) {
+    const Dims inputs = op.tables.find_ints(numbers, "input_spatial_dimensions");
+    const Dims kernels = op.tables.find_ints(numbers, "kernel_spatial_dimensions");
+    const Dims outputs = op.tables.find_ints(numbers, "output_spatial_dimensions");
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      add_spatial_factors(rule, op, static_cast<int64_t>(i), inputs[i], kernels[i], outputs[i]);
+    }
+  }
+  if (feature_groups > 1) add_output_feature(feature_groups).on(kLhs, input_feature);
+  rule.factor(rule.size(kRhs, kernel_input), kReduction);
+  rule.on(kLhs, input_feature).on(kRhs, kernel_input);
+  const int64_t per_group = rule.size(output, output_feature) / batch_groups / feature_groups;
+  if (per_group > 1) add_output_feature(per_group);
+}
+
+}  // namespace sf

@@ -1,0 +1,152 @@
+#include "factor/op_rules.h"
+
+#include "factor/rule_families.h"
+
+namespace sf {
+namespace {
+
+ValueId sliced_value(const Module& module, ValueId value) {
+  const OpId op = module.defining_op(value);
+  return op && module.ops[op].kind == OpKind::kSlice ? module.operand(op, 0) : ValueId();
+}
+
+// Either all operands are slices, or they are one value and slices of it, as in a roll or a pad.
+bool joins_slices(const Module& module, OpId concatenate) {
+  bool all_slices = true;
+  bool any_slice = false;
+  bool one_origin = true;
+  ValueId origin;
+  for (const UseId use : module.ops[concatenate].operands()) {
+    const ValueId sliced = sliced_value(module, module.uses[use].value);
+    const ValueId from = sliced ? sliced : module.uses[use].value;
+    all_slices &= bool(sliced);
+    any_slice |= bool(sliced);
+    one_origin &= !origin || origin == from;
+    origin = from;
+  }
+  return all_slices || (any_slice && one_origin);
+}
+
+bool is_reduction(const Module& module, OpId op) {
+  using enum OpKind;
+  const OpKind kind = module.ops[op].kind;
+  if (kind == kAnd || kind == kOr) {
+    return module.types[module.type_of(module.result(op)).element].width == 1;
+  }
+  return kind == kAdd || kind == kMultiply || kind == kMaximum || kind == kMinimum;
+}
+
+bool has_reducing_body(const Module& module, OpId scatter) {
+  const Block& body = module.blocks[module.ops[scatter].first_block];
+  const uint32_t count = module.ops[scatter].num_results;
+  OpId first;
+  for (uint32_t k = 0; k < count; ++k) {
+    const OpId op = module.defining_op(module.operand(body.last_op, k));
+    if (!op || !is_reduction(module, op)) return false;
+    if (!first) first = op;
+    const std::pair operands(module.operand(op, 0), module.operand(op, 1));
+    const ValueId old_value = body.arguments[k];
+    const ValueId update = body.arguments[count + k];
+    if (module.ops[op].kind != module.ops[first].kind ||
+        (operands != std::pair(old_value, update) && operands != std::pair(update, old_value))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// A compile turns these into StableHLO or MHLO ops that XLA gives an elementwise rule.
+bool is_elementwise_to_xla(const Tables& tables, const Signature& signature) {
+  using enum OpKind;
+  const OpKind kind = signature.kind;
+  const std::string_view name = info(kind).name;
+  if (!name.starts_with("chlo.") && !name.starts_with("mhlo.")) return false;
+  if (!has_trait(kind, trait::kTransparent) && kind != kChloNextAfter && kind != kChloZeta &&
+      kind != kChloPolygamma) {
+    return false;
+  }
+  const std::span<const int64_t> shape = tables.types[signature.results[0]].shape;
+  return std::ranges::all_of(signature.operands, [&](TypeId type) {
+    return tables.types[type].shape.empty() || same(tables.types[type].shape, shape);
+  });
+}
+
+bool add_xla_factors(RuleBuilder& rule, const RuleSubject& op) {
+  using enum OpKind;
+  const OpKind kind = op.signature.kind;
+  if (kind == kChloTopK || kind == kMhloTopk) {
+    add_shortening_factors(rule);
+  } else if (kind == kChloRaggedDot || kind == kMhloRaggedDot) {
+    add_ragged_dot_factors(rule, op);
+  } else {
+    return is_elementwise_to_xla(op.tables, op.signature) && add_elementwise_factors(rule, op);
+  }
+  return true;
+}
+
+bool add_factors(RuleBuilder& rule, const RuleSubject& op) {
+  switch (info(op.signature.kind).rule) {
+    case RuleKind::kNone:
+      return op.options.xla_rules && add_xla_factors(rule, op);
+    case RuleKind::kElementwise:
+      return add_elementwise_factors(rule, op);
+    case RuleKind::kSpecial:
+      return add_special_factors(rule, op);
+  }
+  return false;
+}
+
+}  // namespace
+
+bool is_elementwise(const Tables& tables, const Signature& signature, RuleOptions options) {
+  if (signature.kind == OpKind::kBitcastConvert) {
+    return same(tables.types[signature.operands[0]].shape,
+                tables.types[signature.results[0]].shape);
+  }
+  return has_trait(signature.kind, trait::kElementwise) ||
+         (options.xla_rules && is_elementwise_to_xla(tables, signature));
+}
+
+RuleId OpRules::derive(OpId op) {
+  const SignatureId signature = module_.ops[op].signature;
+  const OpKind kind = module_.ops[op].kind;
+  if (kind == OpKind::kConcatenate || kind == OpKind::kScatter) {
+    const bool special_case =
+        kind == OpKind::kScatter ? has_reducing_body(module_, op) : joins_slices(module_, op);
+    return by_variant_.get_or_make({signature.index, special_case ? 1U : 0U},
+                                   [&] { return build(op, special_case); });
+  }
+  const bool may_have_rule = info(kind).rule != RuleKind::kNone || options_.xla_rules;
+  const RuleId rule = may_have_rule ? build(op, false) : RuleId();
+  by_signature_.grown_to(signature) = {rule, true};
+  return rule;
+}
+
+RuleId OpRules::build(OpId op, bool special_case) {
+  const Signature& signature = module_.signature(op);
+  RuleBuilder rule(module_, signature.operands, signature.results);
+  const bool has_rule = add_factors(rule, {module_, signature, options_, special_case});
+  if (rule.misfit()) {
+    const std::string_view target = module_.find_text(signature.attributes, "call_target_name");
+    throw Error(module_.offset_of(op), "the operands and results of this ", module_.name_of(op),
+                target.empty() ? "" : concat(" to ", quote(target)),
+                " do not have the number and ranks that its built-in sharding rule needs; give it "
+                "an sdy.sharding_rule of its own");
+  }
+  if (!has_rule) return {};
+  const auto is_static = [&](TypeId type) { return module_.types[type].has_static_shape(); };
+  made_invalid_rule_ |= signature.operands.empty() ||
+                        !std::ranges::all_of(signature.operands, is_static) ||
+                        !std::ranges::all_of(signature.results, is_static);
+  return rule.finish();
+}
+
+RuleId OpRules::identity(TypeId type, uint32_t num_operands) {
+  return identities_.get_or_make({type.index, num_operands}, [&] {
+    RuleBuilder rule(module_, SmallVector<TypeId>(num_operands, type), std::span(&type, 1));
+    for (int64_t dim = 0; dim < rule.rank(0); ++dim) rule.factor(rule.size(0, dim)).across(dim);
+    return rule.finish();
+  });
+}
+
+}  // namespace sf

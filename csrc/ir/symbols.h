@@ -1,0 +1,42 @@
+// The functions and meshes at the top of a module, by name.
+#pragma once
+
+#include "ir/module.h"
+
+namespace sf {
+
+class Symbols {
+ public:
+  explicit Symbols(const Module& module);
+
+  // Each gives no id if there is no such symbol, or if it is of another kind.
+  OpId find(StringId name) const;
+  OpId callee(OpId call) const;
+  MeshId mesh_id(MeshRef ref) const {
+    return ref.inlined ? ref.inlined : entries_.get_or_default(ref.symbol).mesh;
+  }
+
+  // An unknown name gives the empty mesh.
+  const Mesh& mesh(MeshRef ref) const;
+  const Mesh& mesh_of(ShardingId sharding) const { return mesh(module_->shardings[sharding].mesh); }
+
+  // The only function if there is just one, and otherwise `@main`. Throws if there is none.
+  OpId main_function() const;
+
+  // For an op that has just been put at the top of the module.
+  void add(OpId op);
+
+ private:
+  struct Entry {
+    OpId op;
+    MeshId mesh;
+  };
+
+  const Module* module_;
+  Store<StringId, Entry> entries_;
+};
+
+// The `func.return` that ends a function's first block; no id if there is none.
+OpId return_of(const Module& module, OpId function);
+
+}  // namespace sf

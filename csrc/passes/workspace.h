@@ -1,0 +1,105 @@
+// The working copy of one run, and what its passes share.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "ir/call_graph.h"
+#include "propagation/trace.h"
+#include "support/control.h"
+
+namespace sf {
+
+// A pass that adds a symbol, or adds or erases a call, keeps `symbols` and the call graph current.
+class Workspace {
+ public:
+  Workspace(Module& working_copy, const Control& run_control, Trace* run_trace)
+      : module(working_copy), control(run_control), trace(run_trace), symbols(working_copy) {}
+
+  CallGraph& call_graph() {
+    if (!call_graph_) call_graph_.emplace(module, symbols);
+    return *call_graph_;
+  }
+
+  // Throws if `ops` more would take the copies that this run has made past the limit.
+  void check_expansion(uint64_t ops, OpId cause) const;
+  void count_expansion(uint64_t ops, OpId cause) {
+    check_expansion(ops, cause);
+    expanded_ops_ += ops;
+  }
+
+  Module& module;
+  const Control& control;
+  Trace* trace;
+  Symbols symbols;
+  // Set by a pass that may have left IR that the verifier refuses.
+  bool needs_verifying = false;
+  // Whether any attribute refers to a symbol; no pass changes that for a function.
+  std::optional<bool> attributes_name_symbols;
+
+ private:
+  std::optional<CallGraph> call_graph_;
+  uint64_t expanded_ops_ = 0;
+};
+
+// Names for new symbols. One counter serves all the names of a pass.
+class FreshNames {
+ public:
+  explicit FreshNames(Workspace& workspace) : workspace_(workspace) {}
+
+  // `wanted` if it is free, and otherwise `wanted_N`.
+  StringId make(std::string_view wanted);
+
+ private:
+  Workspace& workspace_;
+  uint64_t counter_ = 0;
+};
+
+// Remembers a change to signatures, so that it is worked out once for each.
+template <typename Change>
+class SignatureMap {
+ public:
+  explicit SignatureMap(Change change) : change_(change) {}
+
+  SignatureId operator()(SignatureId signature) {
+    SignatureId& changed = changed_.grown_to(signature);
+    if (!changed) changed = change_(signature);
+    return changed;
+  }
+
+ private:
+  Change change_;
+  Store<SignatureId, SignatureId> changed_;
+};
+
+inline auto signatures_with_kind(Module& module, OpKind kind) {
+  return SignatureMap([&module, kind](SignatureId id) {
+    Signature signature = module.signatures[id];
+    signature.kind = kind;
+    return module.signatures.intern(signature);
+  });
+}
+
+// Visits the ops whose kind `matches`, in no particular order, and not those added meanwhile.
+// This is faster than a walk.
+template <typename Matches, typename Visit>
+void scan_ops(const Module& module, Matches matches, Visit visit) {
+  uint32_t remaining = 0;
+  for (size_t kind = 0; kind < kNumOpKinds; ++kind) {
+    if (module.census[kind] != 0 && matches(static_cast<OpKind>(kind))) {
+      remaining += module.census[kind];
+    }
+  }
+  for (OpId op{0}; remaining != 0; ++op.index) {
+    if (!matches(module.ops[op].kind)) continue;
+    visit(op);
+    --remaining;
+  }
+}
+
+template <typename Visit>
+void scan_ops_of_kind(const Module& module, OpKind kind, Visit visit) {
+  scan_ops(module, [kind](OpKind other) { return other == kind; }, visit);
+}
+
+}  // namespace sf

@@ -1,0 +1,254 @@
+#include "propagation/engine.h"
+
+#include "ir/walk.h"
+#include "propagation/homes.h"
+#include "sharding/edit.h"
+
+namespace sf {
+
+Engine::Engine(const PropagationContext& context, const Groups& groups,
+               const PropagationOptions& options)
+    : module_(context.module),
+      groups_(groups),
+      trace_(context.trace),
+      memoize_(options.memoize),
+      heartbeat_(context.control),
+      callers_(module_, context.call_graph),
+      graph_(build_graph(module_, context.symbols, callers_,
+                         {options.conservative, options.xla_rules})),
+      worklist_(module_, context.symbols, callers_, graph_),
+      stepper_(module_, context.symbols, {options.memoize, trace_ != nullptr}) {
+  plan_sweeps(options);
+  const auto seed = [&](NodeId id) {
+    graph_.nodes[id].set(Node::kMaybeDead);
+    worklist_.wake(id);
+    wake(id);
+  };
+  for (const NodeId id : graph_.seeds) seed(id);
+  for (uint32_t index = 0; !memoize_ && index + 1 < graph_.nodes.size(); ++index) seed({index});
+}
+
+void Engine::plan_sweeps(const PropagationOptions& options) {
+  const auto add = [&](uint32_t stage, Strategy strategy) {
+    sweeps_.push_back({stage, strategy, static_cast<uint16_t>(1U << sweeps_.size()), {}});
+  };
+  for (uint32_t stage = options.op_priorities ? 0 : kNumStages - 1; stage < kNumStages; ++stage) {
+    if (options.strategies != Strategies::kAggressive) add(stage, Strategy::kBasic);
+    if (options.strategies != Strategies::kBasic) add(stage, Strategy::kAggressive);
+  }
+  for (size_t pace = 0; pace < kNumPaces; ++pace) {
+    for (Sweep& sweep : sweeps_) {
+      const Directions own = directions(static_cast<Pace>(pace), sweep.stage);
+      if (own != Directions()) sweeps_of_pace_[pace] |= sweep.bit;
+      for (const Sweep& other : sweeps_) {
+        if (other.strategy == sweep.strategy &&
+            directions(static_cast<Pace>(pace), other.stage) == own) {
+          sweep.alike[pace] |= other.bit;
+        }
+      }
+    }
+  }
+}
+
+void Engine::run_round() {
+  for (const Sweep& sweep : sweeps_) run_sweep(sweep);
+}
+
+void Engine::run_sweep(const Sweep& sweep) {
+  changes_in_sweep_ = 0;
+  visit_function_results(sweep);
+  worklist_.restart();
+  while (const NodeId id = worklist_.pop()) {
+    heartbeat_.tick();
+    Node& node = graph_.nodes[id];
+    if (node.is(Node::kMaybeDead)) [[unlikely]] {
+      if (node.is(Node::kErasable) && !has_uses(module_, node.op)) erase(id);
+      node.set(Node::kMaybeDead, !memoize_);
+      retire(id, 0);
+    }
+    if ((node.pending & sweep.bit) != 0) visit(id, sweep);
+  }
+  visit_function_results(sweep);
+}
+
+void Engine::visit_function_results(const Sweep& sweep) {
+  for (NodeId id = worklist_.next_awake(graph_.num_ops); id;
+       id = worklist_.next_awake(id.index + 1)) {
+    if ((graph_.nodes[id].pending & sweep.bit) != 0) visit(id, sweep);
+  }
+}
+
+inline void Engine::wake(NodeId id) {
+  Node& node = graph_.nodes[id];
+  node.pending = sweeps_of_pace_[static_cast<size_t>(node.pace)];
+  if (node.pending != 0) worklist_.wake(id);
+}
+
+// Until one of its shardings changes, the node's step can do nothing in these sweeps.
+inline void Engine::retire(NodeId id, uint16_t sweeps) {
+  if (!memoize_) return;
+  Node& node = graph_.nodes[id];
+  node.pending &= static_cast<uint16_t>(~sweeps);
+  if (node.pending == 0) worklist_.put_to_sleep(id);
+}
+
+inline bool Engine::has_shared_operand(OpId op) const {
+  for (const UseId id : module_.ops[op].operands()) {
+    const Use& use = module_.uses[id];
+    if (!use.previous && !use.next) continue;
+    const Type& type = module_.type_of(use.value);
+    if (type.kind != TypeKind::kTensor || type.rank() != 0) return true;
+  }
+  return false;
+}
+
+inline void Engine::read(NodeId id) {
+  const std::span<const Link> links = graph_.links_of(id);
+  seen_.clear();
+  ShardingId* seen = seen_.extend(links.size());
+  if (!graph_.nodes[id].is(Node::kHasViews)) [[likely]] {
+    for (const Link& link : links) *seen++ = module_.values[link.home].sharding;
+    return;
+  }
+  for (const Link& link : links) *seen++ = read_home(module_, link.home);
+  seen_.back() = through_manual_edge(graph_.nodes[id].op, seen_.back(), /*to_store=*/false);
+}
+
+inline void Engine::visit(NodeId id, const Sweep& sweep) {
+  const Node node = graph_.nodes[id];
+  if (sweep.stage == 0 && waits_if_shared(node.pace) && has_shared_operand(node.op)) {
+    retire(id, sweep.bit);
+    return;
+  }
+  read(id);
+  const Directions open = directions(node.pace, sweep.stage);
+  const StepMode mode{open.plain_factors, open.other_factors, sweep.strategy,
+                      node.is(Node::kConservative), node.is(Node::kElementwise)};
+  const Outcome outcome = stepper_.step(node.rule, mode, seen_);
+  if (outcome.shardings.empty()) {
+    retire(id, outcome.settled ? node.pending : sweep.alike[static_cast<size_t>(node.pace)]);
+    return;
+  }
+  write_back(id, outcome);
+  if (!outcome.settled) return;
+  // Repeated operands, groups and fillers can leave other shardings than the step computed.
+  read(id);
+  if (same(seen_.span(), outcome.shardings)) retire(id, UINT16_MAX);
+}
+
+void Engine::store(ValueId home, ShardingId sharding) {
+  for (const ValueId written : write_home(module_, home, sharding)) {
+    for (LinkId link = graph_.first_link_of_home[written]; link;
+         link = graph_.links[link].next_of_home) {
+      wake(graph_.links[link].node);
+    }
+  }
+}
+
+void Engine::write_back(NodeId id, const Outcome& outcome) {
+  count_change(id);
+  const Node node = graph_.nodes[id];
+  const std::span<const Link> links = graph_.links_of(id);
+  const bool is_op = id.index < graph_.num_ops;
+  if (trace_ != nullptr) {
+    trace_->add_step(is_op ? StepKind::kOp : StepKind::kFunctionResult, node.op,
+                     module_.rules[node.rule].num_operands, outcome.gains);
+    for (const Link& link : links) trace_->add_tensor(link.home);
+  }
+  for (size_t i = 0; i < links.size(); ++i) {
+    const ShardingId sharding = outcome.shardings[i];
+    if (sharding == seen_[i]) continue;
+    const ValueId home = links[i].home;
+    if (!home) {
+      throw Error(module_.offset_of(node.op), "a sharding reaches an operand of this ",
+                  module_.name_of(node.op),
+                  " that cannot hold one: it is an argument of a region "
+                  "that shardings do not enter");
+    }
+    const bool may_be_edge = node.is(Node::kHasViews) && i + 1 == links.size();
+    store(home, may_be_edge ? through_manual_edge(node.op, sharding, /*to_store=*/true) : sharding);
+    if (is_op) worklist_.announce(home);
+    if (!groups_.empty()) write_to_group(home, sharding, id);
+  }
+}
+
+void Engine::write_to_group(ValueId home, ShardingId sharding, NodeId id) {
+  for (const ValueId member : groups_.members_with(home)) {
+    const ValueId member_home = home_of(module_, member);
+    if (member == home || !member_home) continue;
+    heartbeat_.tick();
+    if (trace_ != nullptr) {
+      trace_->add_copy(module_, StepKind::kGroup, graph_.nodes[id].op, home, member_home, sharding);
+    }
+    store(member_home, sharding);
+    if (id.index < graph_.num_ops) worklist_.announce(member);
+  }
+}
+
+// An edge into a manual computation stores the inner view and steps with the outer one. An edge out
+// of it does the opposite. For any other op this changes nothing.
+ShardingId Engine::through_manual_edge(OpId edge, ShardingId sharding, bool to_store) {
+  if (!sharding || module_.ops[edge].kind != OpKind::kDataFlowEdge) return sharding;
+  const ValueId input = module_.operand(edge, 0);
+  const Value entry = module_.values[input];
+  if (module_.ops[entry.owner].kind != OpKind::kManualComputation) return sharding;
+  const Axes manual_axes = manual_axes_of(module_, entry.owner);
+  return is_manual_argument(module_, input) == to_store
+             ? strip(module_, sharding, manual_axes)
+             : dress(module_, sharding, entry.sharding, manual_axes);
+}
+
+// Shardings nearly always only grow, but some steps undo each other for ever. A sweep that has gone
+// on suspiciously long starts to count, and stops at an op that outdoes any possible growth.
+inline void Engine::count_change(NodeId id) {
+  constexpr uint64_t kUsualChangesPerTensor = 4;
+  constexpr uint64_t kMostChangesPerTensor = 2048;
+  if (++changes_in_sweep_ <= kUsualChangesPerTensor * graph_.links.size()) [[likely]] {
+    return;
+  }
+  if (++late_changes_.grown_to(id) <= kMostChangesPerTensor * graph_.links_of(id).size()) return;
+  const OpId op = graph_.nodes[id].op;
+  throw Error(
+      module_.offset_of(op), "propagation does not settle: the shardings of this ",
+      module_.name_of(op),
+      " keep changing back and forth. That can come from equal meshes "
+      "with different names, or from a manual axis of size 1; the import passes remove both");
+}
+
+void Engine::erase(NodeId id) {
+  const OpId op = graph_.nodes[id].op;
+  uint32_t last = id.index;
+  walk_outer_first(module_, op, [&](OpId inner) { last = graph_.node_of[inner].index; });
+  SmallVector<ValueId> operands;
+  for (uint32_t index = last + 1; index-- > id.index;) {
+    Node& node = graph_.nodes[{index}];
+    if (module_.ops[node.op].kind == OpKind::kErased) continue;
+    operands.clear();
+    for (const UseId use : module_.ops[node.op].operands()) {
+      operands.push_back(module_.uses[use].value);
+    }
+    module_.erase(node.op);
+    node.pace = Pace::kNever;
+    node.pending = 0;
+    node.set(Node::kErasable, false);
+    worklist_.put_to_sleep({index});
+    for (const ValueId operand : operands) release_operand(operand);
+  }
+}
+
+// After the loss of a use, the defining op may be dead, and the last user may no longer share.
+void Engine::release_operand(ValueId value) {
+  OpId other_user;
+  for (const UseId use : module_.uses_of(value)) {
+    if (other_user && other_user != module_.uses[use].user) return;
+    other_user = module_.uses[use].user;
+  }
+  if (other_user) wake(graph_.node_of[other_user]);
+  if (const OpId op = module_.defining_op(value)) {
+    graph_.nodes[graph_.node_of[op]].set(Node::kMaybeDead);
+    worklist_.wake(graph_.node_of[op]);
+    worklist_.queue(op);
+  }
+}
+
+}  // namespace sf

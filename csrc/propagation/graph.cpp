@@ -1,0 +1,267 @@
+#include "propagation/graph.h"
+
+#include <algorithm>
+
+#include "ir/walk.h"
+#include "propagation/homes.h"
+
+namespace sf {
+namespace {
+
+using enum OpKind;
+
+// What a node's signature alone decides.
+struct Traits {
+  Pace pace = Pace::kNever;
+  uint8_t flags = 0;
+  bool protects_parent = false;
+  bool known = false;
+};
+
+Pace barrier_pace(int64_t allowed_direction) {
+  constexpr Pace kPaces[] = {Pace::kNever, Pace::kAlwaysForward, Pace::kAlwaysBackward,
+                             Pace::kAlwaysBoth};
+  return kPaces[allowed_direction & 3];
+}
+
+class GraphBuilder {
+ public:
+  GraphBuilder(Module& module, const Symbols& symbols, const Callers& callers, RuleOptions options)
+      : module_(module),
+        symbols_(symbols),
+        callers_(callers),
+        options_(options),
+        rules_(module, options),
+        traits_(module.signatures.size()) {}
+
+  Graph build() && {
+    const OpId main = symbols_.main_function();
+    const uint32_t num_results = module_.ops[main].num_results;
+    graph_.nodes.items().reserve(module_.ops.size() + num_results + 1);
+    graph_.links.items().reserve(module_.uses.size() + module_.values.size() + num_results);
+    graph_.node_of.items().resize(module_.ops.size());
+    graph_.first_link_of_home.items().resize(module_.values.size());
+
+    scopes_.push_back({});
+    walk(
+        module_, module_.root, [&](OpId op) { enter(op); },
+        [&](OpId op) {
+          if (module_.ops[op].first_block) leave();
+        });
+    graph_.num_ops = graph_.nodes.size();
+    add_function_results(main);
+    graph_.nodes.add({.first_link = graph_.links.next_id()});
+    graph_.made_invalid_rule = rules_.made_invalid_rule();
+    return std::move(graph_);
+  }
+
+ private:
+  // An op whose regions are being walked.
+  struct Scope {
+    NodeId node;
+    NodeId parent_of_inner;
+    bool holds_kept_op = false;
+  };
+
+  void check_result_types(OpId op) const {
+    for (const TypeId id : module_.signature(op).results) {
+      const Type& type = module_.types[id];
+      if (type.is_shaped() && !type.has_static_shape()) {
+        throw Error(module_.offset_of(op),
+                    "propagation only supports ranked tensors with a static shape, and this ",
+                    module_.name_of(op), " gives ", type.spelling);
+      }
+      if (type.kind == TypeKind::kTuple) {
+        throw Error(module_.offset_of(op), "propagation doesn't support tuples, and this ",
+                    module_.name_of(op), " gives ", type.spelling);
+      }
+    }
+  }
+
+  Pace pace_of(const Signature& signature, bool elementwise) const {
+    switch (signature.kind) {
+      case kDataFlowEdge:
+        return Pace::kAlwaysBoth;
+      case kPropagationBarrier:
+        return barrier_pace(module_.find_integer(signature.attributes, "allowed_direction"));
+      case kDynamicSlice:
+      case kDynamicUpdateSlice:
+        return Pace::kDynamicSlice;
+      case kBroadcastInDim:
+        return Pace::kBroadcast;
+      case kReshape:
+      case kTranspose:
+      case kFuncDataFlowEdge:
+        return Pace::kPassThrough;
+      case kCustomCall: {
+        const std::string_view target = module_.find_text(signature.attributes, "call_target_name");
+        return target == "MoveToDevice" || target == "MoveToHost" ? Pace::kPassThrough
+                                                                  : Pace::kOther;
+      }
+      default:
+        return elementwise ? Pace::kPassThrough : Pace::kOther;
+    }
+  }
+
+  Traits derive_traits(OpId op) const {
+    const Signature& signature = module_.signature(op);
+    const OpKind kind = signature.kind;
+    if (kind != kFunc) check_result_types(op);
+    const bool elementwise = is_elementwise(module_, signature, options_);
+    const bool terminator = has_trait(kind, trait::kTerminator);
+    const bool kept =
+        has_trait(kind, trait::kKept) ||
+        (kind == kCustomCall && module_.find_integer(signature.attributes, "has_side_effect") != 0);
+    Node node;
+    node.set(Node::kErasable, !kept && !terminator);
+    node.set(Node::kRelays,
+             terminator || kind == kCall || kind == kWhile || kind == kOptimizationBarrier);
+    node.set(Node::kElementwise, elementwise);
+    node.set(Node::kConservative, options_.conservative && !uses_identity_rule(kind));
+    return {pace_of(signature, elementwise), node.flags, kept, true};
+  }
+
+  static bool uses_identity_rule(OpKind kind) {
+    return kind == kDataFlowEdge || kind == kFuncDataFlowEdge || kind == kPropagationBarrier;
+  }
+
+  void enter(OpId op) {
+    const Op& record = module_.ops[op];
+    Traits& traits = traits_[record.signature];
+    if (!traits.known) traits = derive_traits(op);
+    graph_.node_of[op] = graph_.nodes.next_id();
+    Node node{.op = op,
+              .first_link = graph_.links.next_id(),
+              .parent = scopes_.back().parent_of_inner,
+              .flags = traits.flags};
+    scopes_.back().holds_kept_op |= traits.protects_parent;
+
+    is_seed_ = node.is(Node::kErasable) && !has_uses(module_, op);
+    if (uses_identity_rule(record.kind)) {
+      link_sources(op, node);
+      finish_identity_step(module_.result(op), node);
+    } else if (const RuleId rule = rules_.of(op)) {
+      module_.ops[op].rule = rule;
+      if (!module_.rules[rule].factors.empty()) {
+        node.rule = rule;
+        for (const UseId use : record.operands()) link(module_.uses[use].value, node);
+        for (const ValueId result : record.results()) link(result, node);
+      }
+    }
+    if (node.rule) node.pace = traits.pace;
+    add(node);
+
+    if (record.first_block) {
+      // An edge is a use that never goes, so an op that has one never dies.
+      const bool may_die = node.is(Node::kErasable) &&
+                           (record.num_results == 0 || !edge_of(module_, record.first_result));
+      const NodeId id = graph_.node_of[op];
+      scopes_.push_back({id, node.rule || may_die ? id : node.parent});
+    }
+  }
+
+  void leave() {
+    const Scope scope = scopes_.pop_back();
+    if (!scope.holds_kept_op) return;
+    graph_.nodes[scope.node].set(Node::kErasable, false);
+    scopes_.back().holds_kept_op = true;
+  }
+
+  void add(const Node& node) {
+    const NodeId id = graph_.nodes.add(node);
+    if (is_seed_) graph_.seeds.push_back(id);
+  }
+
+  void link(ValueId value, Node& node) {
+    const ValueId home = home_of(module_, value);
+    LinkId next;
+    if (home) {
+      next = std::exchange(graph_.first_link_of_home[home], graph_.links.next_id());
+      is_seed_ |= bool(module_.values[home].sharding);
+    }
+    if (!home || is_manual_argument(module_, home)) node.set(Node::kHasViews);
+    graph_.links.add({home, graph_.nodes.next_id(), next});
+  }
+
+  void finish_identity_step(ValueId result, Node& node) {
+    const uint32_t num_sources = graph_.links.size() - node.first_link.index;
+    if (num_sources == 0) return;
+    node.rule = rules_.identity(module_.values[result].type, num_sources);
+    link(result, node);
+  }
+
+  void link_returned(BlockId block, uint32_t index, Node& node) {
+    const OpId last = block ? module_.blocks[block].last_op : OpId();
+    if (last && index < module_.ops[last].num_operands) link(module_.operand(last, index), node);
+  }
+
+  // The tensors that flow into an edge or a barrier.
+  void link_sources(OpId op, Node& node) {
+    const ValueId input = module_.operand(op, 0);
+    const OpId owner = module_.values[input].owner;
+    const Op& record = module_.ops[owner];
+    const bool is_result = record.results().contains(input);
+    const uint32_t index =
+        (is_result ? record.results() : module_.arguments(owner)).position_of(input);
+
+    if (module_.ops[op].kind == kPropagationBarrier) {
+      link(input, node);
+    } else if (module_.ops[op].kind == kFuncDataFlowEdge) {
+      if (record.kind == kCall) {
+        link_returned(module_.ops[symbols_.callee(owner)].first_block, index, node);
+      } else if (record.kind == kFunc && module_.arguments(owner).contains(input)) {
+        for (const OpId call : callers_.of(owner)) link(module_.operand(call, index), node);
+      }
+    } else if (record.kind == kWhile && is_result) {
+      link(module_.operand(owner, index), node);
+      link_returned(module_.region_block(owner, 1), index, node);
+    } else if (has_trait(record.kind, trait::kDataFlow) && record.kind != kWhile) {
+      if (!is_result || record.kind == kOptimizationBarrier) {
+        link(module_.operand(owner, index), node);
+      } else {
+        for (const BlockId block : module_.blocks_of(owner)) link_returned(block, index, node);
+      }
+      if (record.kind == kManualComputation) node.set(Node::kHasViews);
+    }
+  }
+
+  void add_function_results(OpId main) {
+    const OpId terminator = return_of(module_, main);
+    if (!terminator) return;
+    for (uint32_t index = 0; index < module_.ops[main].num_results; ++index) {
+      const ValueId returned = module_.operand(terminator, index);
+      if (!module_.type_of(returned).has_static_shape()) continue;
+      Node node{.op = main, .first_link = graph_.links.next_id(), .pace = Pace::kAlwaysBoth};
+      is_seed_ = false;
+      link(returned, node);
+      finish_identity_step(module_.result(main, index), node);
+      add(node);
+    }
+  }
+
+  Module& module_;
+  const Symbols& symbols_;
+  const Callers& callers_;
+  RuleOptions options_;
+  OpRules rules_;
+  Store<SignatureId, Traits> traits_;
+  SmallVector<Scope> scopes_;
+  Graph graph_;
+  bool is_seed_ = false;  // Of the node that is being built.
+};
+
+}  // namespace
+
+bool has_uses(const Module& module, OpId op) {
+  for (const ValueId result : module.ops[op].results()) {
+    if (module.values[result].first_use) return true;
+  }
+  return false;
+}
+
+Graph build_graph(Module& module, const Symbols& symbols, const Callers& callers,
+                  RuleOptions options) {
+  return GraphBuilder(module, symbols, callers, options).build();
+}
+
+}  // namespace sf

@@ -1,0 +1,72 @@
+// What propagation needs to know of each op, in program order, and which steps read each sharding.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "factor/op_rules.h"
+#include "propagation/callers.h"
+#include "propagation/stages.h"
+
+namespace sf {
+
+using NodeId = Id<struct NodeTag>;
+using LinkId = Id<struct LinkTag>;
+
+// One op, or one result of the main function.
+struct Node {
+  enum Flag : uint8_t {
+    kErasable = 1 << 0,      // It goes if it has no uses.
+    kMaybeDead = 1 << 1,     // Its uses are to be looked at when it is next visited.
+    kRelays = 1 << 2,        // A change of its operands concerns other ops than itself.
+    kElementwise = 1 << 3,   //
+    kConservative = 1 << 4,  //
+    kHasViews = 1 << 5,      // It sees some sharding otherwise than it is stored.
+    kQueued = 1 << 6,        //
+  };
+
+  OpId op;
+  RuleId rule;
+  LinkId first_link;     // Its links end where those of the next node start.
+  NodeId parent;         // The nearest enclosing op that a visit could change or erase.
+  uint16_t pending = 0;  // A bit for each sweep in which its step might change something.
+  Pace pace = Pace::kNever;
+  uint8_t flags = 0;
+
+  bool is(Flag flag) const { return (flags & flag) != 0; }
+  void set(Flag flag, bool on = true) {
+    flags = static_cast<uint8_t>(on ? flags | flag : flags & ~flag);
+  }
+};
+
+// One tensor of one step.
+struct Link {
+  ValueId home;
+  NodeId node;
+  LinkId next_of_home;
+};
+
+struct Graph {
+  // The ops, outer first; then the results of the main function; then one that ends the links.
+  Store<NodeId, Node> nodes;
+  uint32_t num_ops = 0;
+  Store<LinkId, Link> links;
+  Store<OpId, NodeId> node_of;
+  Store<ValueId, LinkId> first_link_of_home;
+  // Nodes that are dead already, or have a sharding to spread.
+  FlatVector<NodeId> seeds;
+  bool made_invalid_rule = false;
+
+  std::span<const Link> links_of(NodeId node) const {
+    const uint32_t first = nodes[node].first_link.index;
+    return {links.items().data() + first, nodes[{node.index + 1}].first_link.index - first};
+  }
+};
+
+// Attaches its rule to each op. Throws if a result has a dynamic shape or is a tuple.
+Graph build_graph(Module& module, const Symbols& symbols, const Callers& callers,
+                  RuleOptions options);
+
+bool has_uses(const Module& module, OpId op);
+
+}  // namespace sf

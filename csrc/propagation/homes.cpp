@@ -1,0 +1,90 @@
+#include "propagation/homes.h"
+
+#include "sharding/edit.h"
+
+namespace sf {
+
+OpId edge_of(const Module& module, ValueId owner) {
+  if (!module.has_one_use(owner)) return {};
+  const OpId user = module.uses[module.values[owner].first_use].user;
+  return module.ops[user].kind == OpKind::kDataFlowEdge ? user : OpId();
+}
+
+ValueId home_of_indirect(const Module& module, ValueId value) {
+  while (true) {
+    const OpId owner = module.values[value].owner;
+    const Op& op = module.ops[owner];
+    if (op.kind == OpKind::kFunc) return value;
+    if (!op.results().contains(value)) {
+      const uint32_t index = module.blocks[module.block_of(value)].arguments.position_of(value);
+      if (op.kind == OpKind::kAsyncStart && index < op.num_operands) {
+        value = module.operand(owner, index);
+        continue;
+      }
+      if (!has_trait(op.kind, trait::kDataFlow)) return {};
+      if (op.kind == OpKind::kWhile) value = op.results()[index];
+    }
+    const OpId edge = has_trait(op.kind, trait::kDataFlow) ? edge_of(module, value) : OpId();
+    return edge ? module.result(edge) : value;
+  }
+}
+
+Axes manual_axes_of(const Module& module, OpId manual_computation) {
+  return module
+      .axes[module.find(module.attributes(manual_computation), "manual_axes")->id<AxesId>()];
+}
+
+ShardingId read_home(Module& module, ValueId home) {
+  if (!home) return {};
+  const Value& value = module.values[home];
+  if (!value.sharding || !is_manual_argument(module, home)) return value.sharding;
+  return strip(module, value.sharding, manual_axes_of(module, value.owner));
+}
+
+IdRange<ValueId> write_home(Module& module, ValueId home, ShardingId sharding) {
+  Value& value = module.values[home];
+  const Op& owner = module.ops[value.owner];
+  IdRange<ValueId> written{home, 1};
+  if (is_manual_argument(module, home)) {
+    sharding = dress(module, sharding, value.sharding, manual_axes_of(module, value.owner));
+  } else if (!value.sharding && owner.kind != OpKind::kFunc) {
+    written = owner.results().contains(home) ? owner.results() : module.arguments(value.owner);
+    const MeshRef mesh = module.shardings[sharding].mesh;
+    for (const ValueId other : written) {
+      if (other != home) module.values[other].sharding = open_sharding_for(module, other, mesh);
+    }
+  }
+  value.sharding = sharding;
+  return written;
+}
+
+ShardingId sharding_of(Module& module, ValueId value) {
+  return read_home(module, home_of(module, value));
+}
+
+void set_sharding(Module& module, ValueId value, ShardingId sharding) {
+  if (const ValueId home = home_of(module, value)) write_home(module, home, sharding);
+}
+
+ShardingId open_sharding_for(Module& module, ValueId value, MeshRef mesh) {
+  return open_sharding(module, mesh, module.type_of(value).rank());
+}
+
+void insert_after_definition(Module& module, ValueId value, OpId op) {
+  if (const OpId definition = module.defining_op(value)) {
+    module.insert_after(definition, op);
+  } else {
+    module.prepend(module.block_of(value), op);
+  }
+}
+
+OpId add_identity_op(Module& module, OpKind kind, ValueId operand, ShardingId sharding) {
+  const TypeId type = module.values[operand].type;
+  const SignatureId signature =
+      module.signatures.intern({.kind = kind, .operands = {&type, 1}, .results = {&type, 1}});
+  const OpId op = module.add_op(signature, {&operand, 1}, module.site_of(operand));
+  module.values[module.result(op)].sharding = sharding;
+  return op;
+}
+
+}  // namespace sf

@@ -1,0 +1,47 @@
+// Where a value's sharding lives. Most values hold their own; the *home* of the others is the
+// data-flow edge, loop result or operand that holds it for them.
+#pragma once
+
+#include "ir/module.h"
+
+namespace sf {
+
+// The `sdy.data_flow_edge` that is the value's only user, if there is one.
+OpId edge_of(const Module& module, ValueId owner);
+
+ValueId home_of_indirect(const Module& module, ValueId value);
+
+// No id for a value that cannot have a sharding, such as the argument of a reducer.
+inline ValueId home_of(const Module& module, ValueId value) {
+  const Op& owner = module.ops[module.values[value].owner];
+  const bool is_plain_result = !owner.first_block && owner.kind != OpKind::kOptimizationBarrier;
+  return is_plain_result ? value : home_of_indirect(module, value);
+}
+
+Axes manual_axes_of(const Module& module, OpId manual_computation);
+
+// Such a value stores the computation's in sharding, and is seen without the manual axes.
+inline bool is_manual_argument(const Module& module, ValueId value) {
+  const Op& owner = module.ops[module.values[value].owner];
+  return owner.kind == OpKind::kManualComputation && !owner.results().contains(value);
+}
+
+ShardingId read_home(Module& module, ValueId home);
+
+// Returns the values that were written. A per-value list has no holes, so the first sharding of one
+// makes all its other entries open.
+IdRange<ValueId> write_home(Module& module, ValueId home, ShardingId sharding);
+
+// For any value. Without a home, a read gives nothing and a write is dropped.
+ShardingId sharding_of(Module& module, ValueId value);
+void set_sharding(Module& module, ValueId value, ShardingId sharding);
+
+// Every dimension `{?}`, and no dimensions for what is not a tensor.
+ShardingId open_sharding_for(Module& module, ValueId value, MeshRef mesh);
+
+// Puts `op` directly after the definition of `value`, or at the start of its block.
+void insert_after_definition(Module& module, ValueId value, OpId op);
+// A new op of this kind from `operand` to a result of the same type. It is in no block yet.
+OpId add_identity_op(Module& module, OpKind kind, ValueId operand, ShardingId sharding);
+
+}  // namespace sf
