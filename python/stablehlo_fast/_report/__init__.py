@@ -1,0 +1,1 @@
+"""`analyze` and its `Report`: what each tensor got, what that costs, and what looks wrong."""

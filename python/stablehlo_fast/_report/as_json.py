@@ -1,0 +1,80 @@
+"""A report as JSON data. Keys may be added, but none changes within a schema."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .records import Finding, MemoryPoint, Place, Reshard, Tensor
+    from .report import Report
+
+SCHEMA = 1
+
+
+def report_as_json(report: Report) -> dict[str, Any]:
+    return {
+        "schema": SCHEMA,
+        "name": report.name,
+        "meshes": {name: dict(axes) for name, axes in report.meshes.items()},
+        "peak_bytes_per_device": report.peak_bytes_per_device,
+        "traffic_bytes": report.traffic_bytes,
+        "unused_axes": list(report.unused_axes),
+        "hints": list(report.hints),
+        "findings": list(map(_finding, report.findings)),
+        "reshards": list(map(_reshard, report.reshards)),
+        "inputs": list(map(_tensor, report.inputs)),
+        "outputs": list(map(_tensor, report.outputs)),
+        "intermediates": list(map(_tensor, report.intermediates)),
+        "peak": _point(report.peak),
+        "live_at_peak": list(map(_tensor, report.live_at_peak)),
+        "memory_profile": list(map(_point, report.memory_profile)),
+    }
+
+
+def _place(place: Place | None) -> dict[str, Any]:
+    return {"file": place.file, "line": place.line} if place else {"file": None, "line": None}
+
+
+def _tensor(tensor: Tensor) -> dict[str, Any]:
+    return {
+        "name": tensor.name,
+        "shape": list(tensor.shape),
+        "dtype": tensor.dtype,
+        "spec": list(map(list, tensor.spec)),
+        "bytes_per_device": tensor.bytes_per_device,
+        "mesh": tensor.mesh,
+        "manual_axes": list(tensor.manual_axes),
+        "annotated": tensor.annotated,
+        "count": tensor.count,
+        **_place(tensor.place),
+    }
+
+
+def _reshard(reshard: Reshard) -> dict[str, Any]:
+    return {
+        "kind": reshard.kind,
+        "axes": list(reshard.axes),
+        "bytes": reshard.bytes,
+        "count": reshard.count,
+        "cause": reshard.cause,
+        "expected": reshard.expected,
+        "op": reshard.op,
+        "tensor": reshard.tensor,
+        **_place(reshard.place),
+    }
+
+
+def _finding(finding: Finding) -> dict[str, Any]:
+    return {
+        "kind": finding.kind,
+        "message": finding.message,
+        "advice": finding.advice,
+        "bytes": finding.bytes,
+        **_place(finding.place),
+        "related": [{**_place(place), "note": place.note} for place in finding.related],
+        "tensors": list(finding.tensors),
+    }
+
+
+def _point(point: MemoryPoint) -> dict[str, Any]:
+    return {"bytes": point.bytes, "op": point.op, **_place(point.place)}

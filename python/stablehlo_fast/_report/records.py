@@ -1,0 +1,138 @@
+"""The rows of a report. All are plain, immutable values."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+
+Spec = tuple[tuple[str, ...], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A line of the user's code. `str` gives `file:line`.
+
+    Among a finding's `related` places, `note` says what stands there.
+    """
+
+    file: str
+    line: int
+    note: str = field(default="", compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class Tensor:
+    """An input, an output, or the like intermediates of one source line.
+
+    Attributes:
+        name: The pytree path of an input or output; the op that makes an intermediate.
+        shape: Inside `shard_map`, the shape that the body sees.
+        dtype: As MLIR spells it, such as `bf16`.
+        spec: The mesh axes of each dimension, from major to minor.
+        bytes_per_device: Of one such tensor, with the padding of an uneven split.
+        mesh: A key of `Report.meshes`; None if the tensor has no sharding.
+        manual_axes: The axes of the `shard_map`s around it.
+        annotated: Whether the program states its sharding, rather than propagation.
+        count: How many ops make such a tensor on this line, as in an unrolled stack of layers.
+        place: None without locations, and for an input.
+    """
+
+    name: str
+    shape: tuple[int, ...]
+    dtype: str
+    spec: Spec
+    bytes_per_device: int
+    mesh: str | None = None
+    manual_axes: tuple[str, ...] = ()
+    annotated: bool = False
+    count: int = 1
+    place: Place | None = None
+    # The first of these values, in the module as it is right after the propagation pass.
+    _value: int = field(default=-1, compare=False, repr=False)
+
+    @property
+    def type_text(self) -> str:
+        """As JAX writes it: `bf16[4096,16384]`."""
+        return f"{self.dtype}[{','.join(map(str, self.shape))}]"
+
+
+@dataclass(frozen=True, slots=True)
+class Reshard:
+    """The estimated collectives of one source line that have one cause.
+
+    Attributes:
+        kind: The likely collective: `all-gather`, `all-reduce`, `reduce-scatter`, `all-to-all` or
+            `collective-permute`.
+        axes: The mesh axes that it runs over.
+        bytes: The size of its result on one device, each time.
+        count: How often it runs: the number of like ops, times the trip counts of their loops.
+        cause: A few words, such as `sum over a sharded dimension`.
+        expected: Whether the chosen parallelism calls for it. If not, a finding may cover it.
+        op: The op that needs it, such as `dot_general`.
+        tensor: The type of what moves, such as `f32[16,2048]`.
+        place: None without locations.
+    """
+
+    kind: str
+    axes: tuple[str, ...]
+    bytes: int
+    count: int
+    cause: str
+    expected: bool
+    op: str
+    tensor: str
+    place: Place | None
+
+    @property
+    def total_bytes(self) -> int:
+        """`bytes` times `count`."""
+        return self.bytes * self.count
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """A likely mistake.
+
+    Attributes:
+        kind: A stable name, such as `reshape-breaks-axis`.
+        message: What happens, and why.
+        advice: What to try.
+        bytes: The estimated traffic or extra memory for each device, times the trip count.
+        place: Where to look; None without locations.
+        related: The other places involved, the most relevant first.
+        tensors: The names of the inputs and outputs involved.
+    """
+
+    kind: str
+    message: str
+    advice: str
+    bytes: int
+    place: Place | None
+    related: tuple[Place, ...] = ()
+    tensors: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryPoint:
+    """The most bytes per device that are live in one stretch of the program, and where."""
+
+    bytes: int
+    op: str
+    place: Place | None
+
+
+def size_text(size: int) -> str:
+    """Returns `512 B`, `1.5 MiB` or `768 MiB`."""
+    units = ("B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB")
+    power = min(int(math.log2(max(size, 1))) // 10, len(units) - 1)
+    amount = size / 1024**power
+    return f"{amount:.{0 if amount >= 100 else 1}f}".removesuffix(".0") + f" {units[power]}"
+
+
+def spec_text(spec: Spec) -> str:
+    """Returns `P('data', None, ('x', 'y'))`, and `P()` if no dimension is split."""
+    entries = [repr(axes[0] if len(axes) == 1 else axes or None) for axes in spec]
+    return f"P({', '.join(entries) if any(spec) else ''})"

@@ -1,0 +1,100 @@
+"""`Report`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from .records import Finding, MemoryPoint, Reshard, Tensor
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """The long lists of a report, whose Python objects are made on first use."""
+
+    inputs: tuple[Tensor, ...]
+    outputs: tuple[Tensor, ...]
+    intermediates: tuple[Tensor, ...]
+    live_at_peak: tuple[Tensor, ...]
+    memory_profile: tuple[MemoryPoint, ...]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Report:
+    """What `analyze` found. It can be pickled. All figures for memory and traffic are estimates.
+
+    Attributes:
+        name: The module's name, such as `jit_train_step`.
+        meshes: For each mesh, the size of each axis.
+        findings: The likely mistakes, the costliest first.
+        reshards: All traffic, expected or not, the costliest first.
+        traffic_bytes: The sum of the reshards' `total_bytes`.
+        peak_bytes_per_device: The most bytes that are live at once, inputs and outputs included.
+        peak: Where that is.
+        unused_axes: The mesh axes, larger than 1, that split no tensor.
+        hints: Remarks on the report itself, such as how to keep source locations.
+    """
+
+    __module__ = "stablehlo_fast"
+
+    name: str
+    meshes: dict[str, dict[str, int]]
+    findings: tuple[Finding, ...]
+    reshards: tuple[Reshard, ...]
+    traffic_bytes: int
+    peak_bytes_per_device: int
+    peak: MemoryPoint
+    unused_axes: tuple[str, ...]
+    hints: tuple[str, ...]
+    _details: Details | Callable[[], Details]
+    # The treedef of the results and the jax meshes, if the source was a live JAX object.
+    _jax: Any = field(default=None)
+
+    @property
+    def inputs(self) -> tuple[Tensor, ...]:
+        """The arguments of `@main`, in order."""
+        return self._lists().inputs
+
+    @property
+    def outputs(self) -> tuple[Tensor, ...]:
+        """The results of `@main`, in order."""
+        return self._lists().outputs
+
+    @property
+    def intermediates(self) -> tuple[Tensor, ...]:
+        """All other tensors but scalars, in program order; the like ones of a line are one."""
+        return self._lists().intermediates
+
+    @property
+    def live_at_peak(self) -> tuple[Tensor, ...]:
+        """What is live at the peak, the largest `bytes_per_device * count` first."""
+        return self._lists().live_at_peak
+
+    @property
+    def memory_profile(self) -> tuple[MemoryPoint, ...]:
+        """Live bytes along the program, in at most 256 stretches. A loop's body appears once."""
+        return self._lists().memory_profile
+
+    def to_dict(self) -> dict[str, Any]:
+        """Returns the report as JSON data."""
+        from .as_json import report_as_json
+
+        return report_as_json(self)
+
+    def _lists(self) -> Details:
+        details = self._details
+        if not isinstance(details, Details):
+            details = self._details = details()
+        return details
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_details": self._lists(), "_jax": None}
+
+    def __str__(self) -> str:
+        from .text import report_as_text
+
+        return report_as_text(self)
+
+    def __repr__(self) -> str:
+        return f"<stablehlo_fast.Report of {self.name!r}, {len(self.findings)} findings>"
