@@ -67,6 +67,12 @@ void bind_module(nb::module_& m) {
 
   m.def("parse", &parse_and_verify, "text"_a, "name"_a, "limits"_a.none(),
         "allow_unregistered_dialects"_a);
+  m.def(
+      "verify",
+      [](const Handle& handle) {
+        call_core(handle, [&](const Control& control) { verify(*handle, control); });
+      },
+      "module"_a);
   m.def("is_blank", &is_blank, "module"_a);
   m.def("has_mesh", [](const Handle& handle) { return handle->meshes.size() != 0; }, "module"_a);
   m.def(

@@ -1,0 +1,1 @@
+"""The asv benchmarks. docs/performance.md says how to run them."""
