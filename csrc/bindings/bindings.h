@@ -59,6 +59,7 @@ void bind_debug(nb::module_& m);
 void bind_module(nb::module_& m);
 void bind_passes(nb::module_& m);
 void bind_pickling(nb::module_& m);
+void bind_portability(nb::module_& m);
 void bind_reader(nb::module_& m);
 
 }  // namespace sf::bindings

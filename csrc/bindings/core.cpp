@@ -21,6 +21,7 @@ NB_MODULE(_core, m) {
   bind_module(m);
   bind_passes(m);
   bind_pickling(m);
+  bind_portability(m);
   bind_reader(m);
   bind_debug(m);
 }

@@ -112,7 +112,6 @@ void Dominance::check_slowly(UseId use) const {
     }
     block = module_.ops[owner].parent;
     if (const Node* node = nodes_.find(block); innermost == nullptr) innermost = node;
-
   }
   if (innermost != nullptr && innermost->end == 0) return;  // Anything goes in dead code.
 

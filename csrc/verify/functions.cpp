@@ -19,7 +19,8 @@ void check_value_attributes(const OpView& op, const char* name, const char* role
                 {role, i, entry.name});
       }
       // A real sharding is on the value.
-      if (key == "sdy.sharding") op.fail("sdy.sharding of {} {} must be a #sdy.sharding", {role, i});
+      if (key == "sdy.sharding")
+        op.fail("sdy.sharding of {} {} must be a #sdy.sharding", {role, i});
     }
   }
 }
@@ -49,7 +50,8 @@ void check_symbol(const OpView& op) {
     for (const NamedAttr& entry : op.signature.attributes) {
       const std::string_view key = module.strings[entry.name];
       if (has_dialect(key) || key == "sym_name" || key == "sym_visibility") continue;
-      op.fail("it has the attribute {}; expected a name with a dialect, as \"jax.name\"", {entry.name});
+      op.fail("it has the attribute {}; expected a name with a dialect, as \"jax.name\"",
+              {entry.name});
     }
     if (op.attribute("sym_name") == nullptr) return;
   } else if (!module.ops[op.id].symbol) {
@@ -84,14 +86,15 @@ void check_function_return(const OpView& op) {
               op.module.ops[function].results(), "returns");
 }
 
-void check_call(const OpView& op, const Symbols& symbols, OpId table) {
+void check_call(const OpView& op, const SymbolTables& symbols, OpId table) {
   const Module& module = op.module;
   const bool is_call = op.signature.kind == OpKind::kCall;
   const StringId name = is_call ? module.ops[op.id].symbol : op.attribute("decomposition")->name;
   if (!name) op.fail("the attribute callee is missing, or is not a flat symbol");
   const OpId callee = symbols.find(table, name, OpKind::kFunc);
   if (!callee || !module.ops[callee].first_block) {
-    op.fail(is_call ? kUnlabelled : "C2", "no function {} is visible from here", {Part::symbol(name)});
+    op.fail(is_call ? kUnlabelled : "C2", "no function {} is visible from here",
+            {Part::symbol(name)});
   }
   check_types(op, is_call ? kUnlabelled : "C3", "operand", op.signature.operands, callee,
               module.arguments(callee), "takes");

@@ -10,6 +10,6 @@ namespace sf::verifier {
 void check_symbol(const OpView& op);
 void check_function_return(const OpView& op);
 // For `func.call` and `stablehlo.composite`.
-void check_call(const OpView& op, const Symbols& symbols, OpId table);
+void check_call(const OpView& op, const SymbolTables& symbols, OpId table);
 
 }  // namespace sf::verifier

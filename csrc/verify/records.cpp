@@ -20,11 +20,11 @@ struct FloatRange {
   double most;
 };
 constexpr FloatRange kFloatRanges[] = {
-    {"f32", 0x1p-149, FLT_MAX},   {"f64", 0x1p-1074, DBL_MAX},   {"bf16", 0x1p-133, 0x1.fep127},
-    {"f16", 0x1p-24, 65504},      {"f8E5M2", 0x1p-16, 57344},    {"f8E5M2FNUZ", 0x1p-17, 57344},
-    {"f8E4M3", 0x1p-9, 240},      {"f8E4M3FN", 0x1p-9, 448},     {"f8E4M3FNUZ", 0x1p-10, 240},
-    {"f8E3M4", 0x1p-6, 15.5},     {"f8E4M3B11FNUZ", 0x1p-13, 30}, {"f8E8M0FNU", 0x1p-127, 0x1p127},
-    {"f6E2M3FN", 0x1p-3, 7.5},    {"f6E3M2FN", 0x1p-4, 28},      {"f4E2M1FN", 0.5, 6},
+    {"f32", 0x1p-149, FLT_MAX}, {"f64", 0x1p-1074, DBL_MAX},    {"bf16", 0x1p-133, 0x1.fep127},
+    {"f16", 0x1p-24, 65504},    {"f8E5M2", 0x1p-16, 57344},     {"f8E5M2FNUZ", 0x1p-17, 57344},
+    {"f8E4M3", 0x1p-9, 240},    {"f8E4M3FN", 0x1p-9, 448},      {"f8E4M3FNUZ", 0x1p-10, 240},
+    {"f8E3M4", 0x1p-6, 15.5},   {"f8E4M3B11FNUZ", 0x1p-13, 30}, {"f8E8M0FNU", 0x1p-127, 0x1p127},
+    {"f6E2M3FN", 0x1p-3, 7.5},  {"f6E3M2FN", 0x1p-4, 28},       {"f4E2M1FN", 0.5, 6},
 };
 
 Problem problem_with_quantized(const Module& module, const Type& type) {
@@ -74,7 +74,8 @@ Problem problem_with(const Module& module, const Mesh& mesh) {
   SmallVector<StringId> names;
   for (const MeshAxis& axis : mesh.axes) {
     if (axis.size < 1) {
-      return format(module, "mesh axis {} has size {}; expected at least 1", {axis.name, axis.size});
+      return format(module, "mesh axis {} has size {}; expected at least 1",
+                    {axis.name, axis.size});
     }
     if (axis.size > INT64_MAX / devices) return "the mesh has more than 2^63 - 1 devices";
     devices *= axis.size;
@@ -154,14 +155,15 @@ Problem problem_with_algorithm(const Module& module, NamedAttrs fields) {
   if (counts[0] == 1 && counts[1] == 1 && is_known_algorithm(lhs, rhs, sum, counts[2], imprecise)) {
     return {};
   }
-  return format(module,
-                "no hardware is known to run a dot algorithm of {} x {} into {} with {} and {} "
-                "components, {} operations and {} accumulation",
-                {lhs, rhs, sum, counts[0], counts[1], counts[2], imprecise ? "imprecise" : "precise"});
+  return format(
+      module,
+      "no hardware is known to run a dot algorithm of {} x {} into {} with {} and {} "
+      "components, {} operations and {} accumulation",
+      {lhs, rhs, sum, counts[0], counts[1], counts[2], imprecise ? "imprecise" : "precise"});
 }
 
 Problem problem_with(const Module& module, const Attr& attr) {
-  if (is_propagation_edges(attr)) return problem_with_edges(module, attr.text);
+  if (is_propagation_edges(module, attr)) return problem_with_edges(module, attr);
   if (attr.kind != AttrKind::kStruct) return {};
   const std::string_view name = module.strings[attr.name];
   if (name == "stablehlo.result_accuracy") return problem_with_accuracy(module, attr.fields);
@@ -198,8 +200,12 @@ class Taint {
   bool has(TypeId id) const { return id && types_[id]; }
   bool has(AttrId id) const { return id && attrs_[id]; }
   bool has(NamedAttr entry) const { return has(entry.value); }
-  bool has(ShardingId id) const { return id && mesh_ && module_.shardings[id].mesh.inlined == mesh_; }
-  bool has(ValueId id) const { return has(module_.values[id].type) || has(module_.values[id].sharding); }
+  bool has(ShardingId id) const {
+    return id && mesh_ && module_.shardings[id].mesh.inlined == mesh_;
+  }
+  bool has(ValueId id) const {
+    return has(module_.values[id].type) || has(module_.values[id].sharding);
+  }
   template <typename Range>
   bool has_any(const Range& items) const {
     for (const auto item : items) {

@@ -4,7 +4,7 @@
 
 namespace sf::verifier {
 
-void Symbols::add_table(OpId table) {
+void SymbolTables::add_table(OpId table) {
   const BlockId block = module_.ops[table].first_block;
   if (!block) return;
   for (const OpId op : module_.ops_in(block)) {
@@ -23,7 +23,8 @@ void Symbols::add_table(OpId table) {
     const std::string_view text = kind == OpKind::kModule
                                       ? module_.find_text(module_.attributes(op), "sym_name")
                                       : module_.strings[name];
-    fail(module_, op, kUnlabelled, "the symbol {} is already defined in this module", {quote(text)});
+    fail(module_, op, kUnlabelled, "the symbol {} is already defined in this module",
+         {quote(text)});
   }
 }
 

@@ -6,15 +6,15 @@
 
 namespace sf::verifier {
 
-// Whether symbols can be looked up from inside the op. An unknown op with one region may be a
-// symbol table of its own dialect, so MLIR does not look past it.
+// An unknown op with one region may be a symbol table of its own dialect, so a call inside it does
+// not see past it.
 inline bool may_hide_symbols(const Module& module, OpId op) {
   return module.ops[op].kind == OpKind::kUnknown && module.signature(op).num_regions == 1;
 }
 
-class Symbols {
+class SymbolTables {
  public:
-  explicit Symbols(const Module& module) : module_(module) {}
+  explicit SymbolTables(const Module& module) : module_(module) {}
 
   // Adds what a `builtin.module` defines, and refuses a name that it defines twice.
   void add_table(OpId table);

@@ -23,7 +23,8 @@ bool same_bodies(const Module& module, OpId a, OpId b) {
       return false;
     }
     for (uint32_t i = 0; i < ours.arguments.size(); ++i) {
-      if (module.values[ours.arguments[i]].type != module.values[theirs.arguments[i]].type) return false;
+      if (module.values[ours.arguments[i]].type != module.values[theirs.arguments[i]].type)
+        return false;
     }
     other = theirs.next;
   }
@@ -129,7 +130,8 @@ class Verifier {
       check_block(op, contract, block, is_entry && is_last);
       is_entry = is_last;
     }
-    const bool has_single_blocks = contract.terminator != OpKind::kUnknown || kind == OpKind::kModule;
+    const bool has_single_blocks =
+        contract.terminator != OpKind::kUnknown || kind == OpKind::kModule;
     if (has_single_blocks && (has_flow_graph || num_filled != op.signature.num_regions)) {
       op.fail("each of its regions must have exactly one block");
     }
@@ -148,12 +150,15 @@ class Verifier {
     }
   }
 
-  void check_block(const OpView& op, const Contract& contract, const Block& block, bool is_alone) const {
+  void check_block(const OpView& op, const Contract& contract, const Block& block,
+                   bool is_alone) const {
     const OpKind kind = op.signature.kind;
-    if (kind == OpKind::kModule && !block.arguments.empty()) op.fail("its block can have no arguments");
+    if (kind == OpKind::kModule && !block.arguments.empty())
+      op.fail("its block can have no arguments");
     if (is_alone && (kind == OpKind::kModule || kind == OpKind::kUnknown)) return;
     if (is_alone && kind == OpKind::kFunc && !block.last_op) return;  // A declaration.
-    if (!block.last_op) op.fail("a block of region {} is empty; it needs a terminator", {block.region});
+    if (!block.last_op)
+      op.fail("a block of region {} is empty; it needs a terminator", {block.region});
     const OpKind last = module_.ops[block.last_op].kind;
     const bool is_free = contract.terminator == OpKind::kUnknown;
     if (is_free ? last == OpKind::kUnknown || has_trait(last, trait::kTerminator)
@@ -174,7 +179,7 @@ class Verifier {
   Heartbeat heartbeat_;
   const Store<TypeId, TypeSet> types_;
   Store<SignatureId, Seen> seen_;
-  Symbols symbols_;
+  SymbolTables symbols_;
   SmallVector<Table> tables_;
   Dominance dominance_;
   SdyChecker sdy_;
@@ -189,7 +194,7 @@ void verify(const Module& module, const Control& control) {
 }
 
 void verify_shardings(const Module& module, const Control& control) {
-  verifier::Symbols symbols(module);
+  verifier::SymbolTables symbols(module);
   verifier::SdyChecker checker(module, symbols);
   Heartbeat heartbeat(control);
   const auto enter = [&](OpId op) {

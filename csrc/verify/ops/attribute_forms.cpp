@@ -54,7 +54,8 @@ constexpr Row kRows[] = {
     {"replica_groups", {kI64Tensor}, "stablehlo.cross-replica-sum"},
     {"axes", {kAxes, "axis_ref_list"}, "sdy.replicated_to_unreduced"},
     {"sym_name", {kString}, "builtin.module"},
-    {"callee function_type in_shardings out_sharding out_shardings sharding sym_name", {kElsewhere}},
+    {"callee function_type in_shardings out_sharding out_shardings sharding sym_name",
+     {kElsewhere}},
     {"has_dynamic_root no_inline use_global_device_ids", {kUnit}},
     {"has_side_effect indices_are_sorted is_associative is_host_transfer is_reverse is_stable "
      "largest left_side lower unique_indices unit_diagonal",
@@ -105,7 +106,7 @@ constexpr Row kRows[] = {
     {"padding source_target_pairs", {kI64Tensor}},
     {"operand_layouts result_layouts", {.form = kIndexTensor, .nesting = 1}},
     {"result_tilings", {.form = kIndexTensor, .nesting = 2}},
-    {"replica_groups", {kReplicaGroups}},
+    {"replica_groups", {kReplicaGroups, "replica_group_mesh_axes"}},
     {"layout", {kArray}},
     {"composite_attributes", {kDictionary}},
     {"arg_attrs res_attrs", {.form = kDictionary, .nesting = 1}},
@@ -138,7 +139,8 @@ constexpr Declarations declare() {
     std::string_view attributes;
   };
   constexpr Source kSources[] = {
-#define SF_OP(kind, name, operands, results, regions, syntax, rule, traits, attributes) {name, attributes},
+#define SF_OP(kind, name, operands, results, regions, syntax, rule, traits, attributes) \
+  {name, attributes},
 #include "ir/ops.def"
   };
   std::array<Declared, 160> known;
@@ -222,9 +224,7 @@ bool has_form(const OpView& op, const Attr& attr, const Expected& expected, int 
     case kIndexTensor:
       return is(AttrKind::kDenseElements, "index") && op.type(attr.type).rank() == 1;
     case kReplicaGroups:
-      return is(AttrKind::kDenseElements, "i64") ||
-             (attr.kind == AttrKind::kStruct ? op.module.strings[attr.name] : attr.text)
-                     .substr(0, 40).find("stablehlo.replica_group_mesh_axes") <= 1;
+      return is(AttrKind::kDenseElements, "i64") || is_named(AttrKind::kStruct);
     case kArray:
       return attr.kind == AttrKind::kArray;
     case kDictionary:
@@ -236,12 +236,28 @@ bool has_form(const OpView& op, const Attr& attr, const Expected& expected, int 
 }
 
 std::string describe(const OpView& op, const Expected& expected) {
-  constexpr std::string_view kNames[] = {
-      "", "a unit attribute", "true or false", "an i32", "an i64", "an f32", "a string",
-      "a symbol such as @name", "#{}<{} ...>", "#{}.{}<...>", "#{}<{} ...>", "#sdy.mesh<...>", "",
-      "array<i1: ...>", "array<i32: ...>", "array<i64: ...>", "dense<...> of i64",
-      "dense<...> of index with rank 1", "dense<...> of i64, or #stablehlo.replica_group_mesh_axes",
-      "an array", "a dictionary", "a string or a dictionary"};
+  constexpr std::string_view kNames[] = {"",
+                                         "a unit attribute",
+                                         "true or false",
+                                         "an i32",
+                                         "an i64",
+                                         "an f32",
+                                         "a string",
+                                         "a symbol such as @name",
+                                         "#{}<{} ...>",
+                                         "#{}.{}<...>",
+                                         "#{}<{} ...>",
+                                         "#sdy.mesh<...>",
+                                         "",
+                                         "array<i1: ...>",
+                                         "array<i32: ...>",
+                                         "array<i64: ...>",
+                                         "dense<...> of i64",
+                                         "dense<...> of index with rank 1",
+                                         "dense<...> of i64, or #{}.{}<...>",
+                                         "an array",
+                                         "a dictionary",
+                                         "a string or a dictionary"};
   static_assert(std::size(kNames) == static_cast<size_t>(kStringOrDictionary) + 1);
   std::string text;
   for (int i = 0; i < expected.nesting; ++i) text += "an array, each item ";
@@ -259,7 +275,8 @@ Label label_of(OpKind kind, std::string_view name) {
   if (name == "batch_group_count") return "C22";
   if (name == "exponent_bits" || name == "scatter_dimension") return "C2";
   if (name == "mantissa_bits" || name == "concat_dimension") return "C3";
-  const bool is_specified = info(kind).name.starts_with("stablehlo.") && kind != kCustomCall && kind != kSetDimensionSize;
+  const bool is_specified =
+      info(kind).name.starts_with("stablehlo.") && kind != kCustomCall && kind != kSetDimensionSize;
   return is_specified ? "C1" : kUnlabelled;
 }
 

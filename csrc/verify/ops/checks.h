@@ -28,7 +28,7 @@ Check check_slice, check_dynamic_slice, check_real_dynamic_slice, check_dynamic_
 Check check_gather, check_dynamic_gather, check_scatter;
 
 // contraction.cpp
-Check check_dot, check_dot_general, check_ragged_dot, check_convolution, check_dynamic_conv;
+Check check_dot, check_dot_general, check_ragged_dot, check_convolution;
 
 // numerics.cpp
 Check check_cholesky, check_triangular_solve, check_fft, check_batch_norm_grad,

@@ -38,40 +38,51 @@ Ints check_replica_groups(const OpView& op, GroupRules rules) {
   if (ids.empty() && op.attribute("use_global_device_ids") != nullptr) {
     op.fail("with use_global_device_ids, replica_groups cannot be empty");
   }
-  if (rules.may_be_padded) ids.resize(static_cast<size_t>(std::remove(ids.begin(), ids.end(), kPadding) - ids.begin()));
+  if (rules.may_be_padded)
+    ids.resize(static_cast<size_t>(std::remove(ids.begin(), ids.end(), kPadding) - ids.begin()));
   expect_unique(op, rules.unique, "replica_groups has the id", ids);
-  if (!ids.empty() && ids[0] < 0) op.fail(rules.range, "replica_groups has the negative id {}", {ids[0]});
+  if (!ids.empty() && ids[0] < 0)
+    op.fail(rules.range, "replica_groups has the negative id {}", {ids[0]});
   if (!ids.empty() && !rules.may_leave_out && ids.back() >= ids.size()) {
-    op.fail(rules.range, "replica_groups has the id {}; expected its {} ids to count from 0", {ids.back(), ids.size()});
+    op.fail(rules.range, "replica_groups has the id {}; expected its {} ids to count from 0",
+            {ids.back(), ids.size()});
   }
   return op.type(groups.type).shape;
 }
 
 int64_t channel_field(const OpView& op, const char* name) {
-  return op.module.find_integer(op.module.find_fields(op.signature.attributes, "channel_handle"), name);
+  return op.module.find_integer(op.module.find_fields(op.signature.attributes, "channel_handle"),
+                                name);
 }
 
 void check_channel(const OpView& op, Label label, int64_t least) {
-  if (op.attribute("use_global_device_ids") == nullptr || channel_field(op, "handle") >= least) return;
-  op.fail(label, "with use_global_device_ids the channel's handle must be positive, not {}", {channel_field(op, "handle")});
+  if (op.attribute("use_global_device_ids") == nullptr || channel_field(op, "handle") >= least)
+    return;
+  op.fail(label, "with use_global_device_ids the channel's handle must be positive, not {}",
+          {channel_field(op, "handle")});
 }
 
 // Returns the operands that hold data: all but the roots, if those are dynamic.
 TypeIds check_data_operands(const OpView& op, Label label) {
   TypeIds data = op.signature.operands;
-  if (op.attribute("has_dynamic_root") != nullptr && info(op.signature.kind).name.starts_with("stablehlo.collective_")) {
-    if (data.size() < 2) op.fail("with has_dynamic_root it takes at least one operand and then the roots");
+  if (op.attribute("has_dynamic_root") != nullptr &&
+      info(op.signature.kind).name.starts_with("stablehlo.collective_")) {
+    if (data.size() < 2)
+      op.fail("with has_dynamic_root it takes at least one operand and then the roots");
     const Type& roots = op.type(data.back());
     data = data.first(data.size() - 1);
-    if (roots.rank() != 1 || op.element(roots).spelling != "i32" || !can_be_equal(roots.shape[0], std::ssize(data))) {
-      op.fail("the roots are {}; expected tensor<{}xi32>, one for each other operand", {roots, data.size()});
+    if (roots.rank() != 1 || op.element(roots).spelling != "i32" ||
+        !can_be_equal(roots.shape[0], std::ssize(data))) {
+      op.fail("the roots are {}; expected tensor<{}xi32>, one for each other operand",
+              {roots, data.size()});
     }
   }
   op.expect_count(label, "results", op.num_results(), data.size());
   return data;
 }
 
-void check_reduced_copies(const OpView& op, Label body_label, Label shape_label, Label element_label) {
+void check_reduced_copies(const OpView& op, Label body_label, Label shape_label,
+                          Label element_label) {
   const TypeIds data = check_data_operands(op, shape_label);
   const Body body = op.body();
   for (size_t i = 0; i < data.size(); ++i) {
@@ -82,7 +93,8 @@ void check_reduced_copies(const OpView& op, Label body_label, Label shape_label,
 }
 
 // `whole` is made of copies of `part` along `dim`.
-void expect_multiple(const OpView& op, Label shape_label, Label label, const Type& part, const Type& whole, size_t dim) {
+void expect_multiple(const OpView& op, Label shape_label, Label label, const Type& part,
+                     const Type& whole, size_t dim) {
   IntList shape(part.shape);
   shape[dim] = kDynamic;
   if (!shapes_can_be_equal(whole, {.kind = TypeKind::kTensor, .shape = shape})) {
@@ -100,7 +112,8 @@ void check_payload_and_token(const OpView& op, const char* role, TypeIds types, 
   for (size_t i = 0; i < types.size(); ++i) {
     const bool is_last = i + 1 == types.size();
     if (is_last == (op.type(types[i]).kind == TypeKind::kToken)) continue;
-    op.fail(label(is_last ? "C3" : "C2"), "{} {} is {}; expected tensors, and a token last", {role, i, op.type(types[i])});
+    op.fail(label(is_last ? "C3" : "C2"), "{} {} is {}; expected tensors, and a token last",
+            {role, i, op.type(types[i])});
   }
 }
 
@@ -110,7 +123,8 @@ void check_channel_type(const OpView& op, int64_t host_type, const char* host_na
   const int64_t expected = is_host ? host_type : kDeviceToDevice;
   if (channel_field(op, "type") == expected) return;
   op.fail("C5", "the channel has type {}; with is_host_transfer = {} it must be {} ({})",
-          {channel_field(op, "type"), is_host ? "true" : "false", expected, is_host ? host_name : "DEVICE_TO_DEVICE"});
+          {channel_field(op, "type"), is_host ? "true" : "false", expected,
+           is_host ? host_name : "DEVICE_TO_DEVICE"});
 }
 
 }  // namespace
@@ -141,14 +155,17 @@ void check_all_to_all(const OpView& op) {
   const int64_t parts = op.integer("split_count");
   const Ints groups = check_replica_groups(op, {"C5", "C7"});
   if (!groups.empty() && groups[0] != 0 && groups[1] != parts) {
-    op.fail("C8", "each replica group has {} members; expected split_count, {}", {groups[1], parts});
+    op.fail("C8", "each replica group has {} members; expected split_count, {}",
+            {groups[1], parts});
   }
   for (size_t i = 0, count = check_data_operands(op, "C9").size(); i < count; ++i) {
     IntList shape(op.operand(i).shape);
     int64_t& split = shape[op.expect_dim("C1", "split_dimension", shape.size())];
     int64_t& joined = shape[op.expect_dim("C3", "concat_dimension", shape.size())];
     if (split != kDynamic) {
-      if (split % parts != 0) op.fail("C2", "the split dimension has size {}, which split_count = {} does not divide", {split, parts});
+      if (split % parts != 0)
+        op.fail("C2", "the split dimension has size {}, which split_count = {} does not divide",
+                {split, parts});
       split /= parts;
     }
     if (joined != kDynamic) joined = op.multiply(joined, parts);
@@ -164,7 +181,8 @@ void check_reduce_scatter(const OpView& op) {
   check_reducer(op, "C7", body, op.signature.operands, op.signature.operands);
   const size_t dim = op.expect_dim("C2", "scatter_dimension", op.operand().rank());
   op.expect_rank("C8", "the result", op.result(), op.operand().rank());
-  if (op.operand().shape[dim] == 0) op.fail("C1", "dimension {} of {} cannot be empty", {dim, op.operand()});
+  if (op.operand().shape[dim] == 0)
+    op.fail("C1", "dimension {} of {} cannot be empty", {dim, op.operand()});
   expect_multiple(op, "C8", "C1", op.result(), op.operand(), dim);
   op.expect_same_element("C9", "the result", op.result(), op.type(body.returned[0]));
 }
@@ -177,13 +195,15 @@ void check_collective_broadcast(const OpView& op) {
 void check_collective_permute(const OpView& op) {
   const Attr& pairs = *op.attribute("source_target_pairs");
   const Ints shape = op.type(pairs.type).shape;
-  if (shape.size() != 2 || shape[1] != 2) op.fail("C1", "source_target_pairs has the shape {}; expected [N, 2]", {shape});
+  if (shape.size() != 2 || shape[1] != 2)
+    op.fail("C1", "source_target_pairs has the shape {}; expected [N, 2]", {shape});
   const IntList ids = leading_elements(op, pairs);
   op.expect_at_least("C4", {ids, "source_target_pairs"}, 0);
   for (size_t end = 0; end < 2; ++end) {
     IntList column;
     for (size_t i = end; i < ids.size(); i += 2) column.push_back(ids[i]);
-    expect_unique(op, end == 0 ? "C2" : "C3", end == 0 ? "the pairs have the source" : "the pairs have the target", column);
+    expect_unique(op, end == 0 ? "C2" : "C3",
+                  end == 0 ? "the pairs have the source" : "the pairs have the target", column);
   }
   op.expect_compatible("C5", "the result", op.result(), op.operand());
 }
@@ -201,7 +221,9 @@ void check_infeed(const OpView& op) {
   }
 }
 
-void check_outfeed(const OpView& op) { check_payload_and_token(op, "operand", op.signature.operands, false); }
+void check_outfeed(const OpView& op) {
+  check_payload_and_token(op, "operand", op.signature.operands, false);
+}
 
 void check_recv(const OpView& op) {
   check_payload_and_token(op, "result", op.signature.results, false);

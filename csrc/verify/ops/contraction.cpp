@@ -8,7 +8,8 @@ namespace {
 void check_precisions(const OpView& op, Label label) {
   const Attr* config = op.attribute("precision_config");
   if (config == nullptr || config->items.size() <= 2) return;
-  op.fail(label, "precision_config has {} entries; expected one for each operand", {config->items.size()});
+  op.fail(label, "precision_config has {} entries; expected one for each operand",
+          {config->items.size()});
 }
 
 struct QuantizationLabels {
@@ -23,7 +24,8 @@ bool check_quantized_product(const OpView& op, QuantizationLabels labels) {
   const bool is_hybrid = lhs.quantization == nullptr;
   if (is_hybrid && rhs.quantization == nullptr && result.quantization == nullptr) return false;
   const auto expect = [&](bool holds, Label label, const char* demand) {
-    if (!holds) op.fail(label, "{}, but lhs has {}, rhs {} and the result {}", {demand, lhs, rhs, result});
+    if (!holds)
+      op.fail(label, "{}, but lhs has {}, rhs {} and the result {}", {demand, lhs, rhs, result});
   };
   expect(rhs.quantization != nullptr && is_hybrid == (result.quantization == nullptr), labels.which,
          "either rhs alone or all three must be quantized");
@@ -62,7 +64,8 @@ struct Product {
         const int64_t a = lhs.shape[left.dim(i)];
         const int64_t b = rhs.shape[right.dim(i)];
         if (can_be_equal(a, b)) continue;
-        op.fail(label(id), "{} dimension {} of lhs has size {}, but dimension {} of rhs has size {}",
+        op.fail(label(id),
+                "{} dimension {} of lhs has size {}, but dimension {} of rhs has size {}",
                 {what, left[i], a, right[i], b});
       }
     };
@@ -72,7 +75,8 @@ struct Product {
   }
 
   void append_result_shape(const OpView& op, IntList& shape) const {
-    for (size_t i = 0; i < lhs_batching.size(); ++i) shape.push_back(op.operand(0).shape[lhs_batching.dim(i)]);
+    for (size_t i = 0; i < lhs_batching.size(); ++i)
+      shape.push_back(op.operand(0).shape[lhs_batching.dim(i)]);
     for (size_t side = 0; side < 2; ++side) {
       const DimSet& named = side == 0 ? lhs_named : rhs_named;
       for (size_t d = 0; d < named.size(); ++d) {
@@ -92,8 +96,8 @@ struct ConvLayout {
   NamedInts spatial;
 };
 
-ConvLayout read_layout(const OpView& op, const char* batch, const char* feature, const char* spatial,
-                       Label count, Label label) {
+ConvLayout read_layout(const OpView& op, const char* batch, const char* feature,
+                       const char* spatial, Label count, Label label) {
   const NamedAttrs fields = op.attribute("dimension_numbers")->fields;
   const NamedInts dims = op.ints(fields, spatial);
   const size_t rank = op.operand().rank();
@@ -108,11 +112,13 @@ ConvLayout read_layout(const OpView& op, const char* batch, const char* feature,
 }
 
 // Returns `size / groups`.
-int64_t per_group(const OpView& op, Label label, const char* what, int64_t size, const char* count_name) {
+int64_t per_group(const OpView& op, Label label, const char* what, int64_t size,
+                  const char* count_name) {
   const int64_t groups = op.integer(count_name);
   if (size == kDynamic || groups == 1) return size;
   if (size % groups == 0) return size / groups;
-  op.fail(label, "the {} dimension has size {}, which {} = {} does not divide", {what, size, count_name, groups});
+  op.fail(label, "the {} dimension has size {}, which {} = {} does not divide",
+          {what, size, count_name, groups});
 }
 
 void check_groups(const OpView& op, const ConvLayout& input, const ConvLayout& kernel) {
@@ -120,61 +126,22 @@ void check_groups(const OpView& op, const ConvLayout& input, const ConvLayout& k
     op.fail("C23", "feature_group_count and batch_group_count cannot both exceed 1", {});
   }
   const Ints weights = op.operand(1).shape;
-  const int64_t features = per_group(op, "C11", "input feature", op.operand().shape[input.feature], "feature_group_count");
+  const int64_t features = per_group(op, "C11", "input feature", op.operand().shape[input.feature],
+                                     "feature_group_count");
   if (!can_be_equal(weights[kernel.feature], features)) {
-    op.fail("C14", "the kernel takes {} input features, but each group has {}", {weights[kernel.feature], features});
+    op.fail("C14", "the kernel takes {} input features, but each group has {}",
+            {weights[kernel.feature], features});
   }
   per_group(op, "C15", "kernel output feature", weights[kernel.batch], "batch_group_count");
   per_group(op, "C16", "kernel output feature", weights[kernel.batch], "feature_group_count");
 }
 
-void expect_quantized_along(const OpView& op, Label label, const char* what, const Type& tensor, size_t dim) {
+void expect_quantized_along(const OpView& op, Label label, const char* what, const Type& tensor,
+                            size_t dim) {
   const Type& element = op.element(tensor);
   if (!is_per_axis(element) || std::cmp_equal(element.quantization->dimension, dim)) return;
   op.fail(label, "{} is quantized along dimension {}; expected its output feature dimension, {}",
           {what, element.quantization->dimension, dim});
-}
-
-// `pad` gives the window its padding, and says whether that is known.
-void check_conv(const OpView& op, bool (*pad)(const OpView&, Window&)) {
-  const Type& lhs = op.operand(0);
-  const Type& rhs = op.operand(1);
-  if (lhs.rank() < 2) op.fail("C1", "lhs is {}; expected a rank of at least 2", {lhs});
-  op.expect_rank("C1", "rhs", rhs, lhs.rank());
-  const ConvLayout input = read_layout(op, "input_batch_dimension", "input_feature_dimension",
-                                       "input_spatial_dimensions", "C12", "C13");
-  const ConvLayout kernel = read_layout(op, "kernel_output_feature_dimension", "kernel_input_feature_dimension",
-                                        "kernel_spatial_dimensions", "C17", "C18");
-  const ConvLayout output = read_layout(op, "output_batch_dimension", "output_feature_dimension",
-                                        "output_spatial_dimensions", "C19", "C20");
-  IntList shape(lhs.rank(), kDynamic);
-  shape[output.batch] = per_group(op, "C10", "input batch", lhs.shape[input.batch], "batch_group_count");
-  shape[output.feature] = rhs.shape[kernel.batch];
-  check_groups(op, input, kernel);
-  check_precisions(op, "C24");
-
-  IntList sizes;
-  for (size_t i = 0; i < kernel.spatial.size(); ++i) sizes.push_back(rhs.shape[kernel.spatial.dim(i)]);
-  Window window(op, kUnlabelled, {sizes, "the kernel's spatial shape"});
-  window.read(&WindowDim::stride, "window_strides", "C2", "C3");
-  window.read(&WindowDim::base_dilation, "lhs_dilation", "C5", "C6");
-  window.read(&WindowDim::dilation, "rhs_dilation", "C7", "C8");
-  if (const NamedInts reversal = op.ints("window_reversal"); !reversal.empty()) {
-    op.expect_size("C9", reversal, sizes.size());
-  }
-  if (pad(op, window)) {
-    for (size_t i = 0; i < sizes.size(); ++i) {
-      shape[output.spatial.dim(i)] = window.positions(i, lhs.shape[input.spatial.dim(i)]);
-    }
-  }
-  op.expect_rank("C26", "the result", op.result(), lhs.rank());
-  op.expect_sizes("C25", "the result", op.result(), shape);
-
-  if (!check_quantized_product(op, {"C28", "C31", "C32", "C33", "C34"})) {
-    return op.expect_same_element("C27", "rhs", rhs, lhs);
-  }
-  expect_quantized_along(op, "C29", "rhs", rhs, kernel.batch);
-  expect_quantized_along(op, "C30", "the result", op.result(), output.feature);
 }
 
 }  // namespace
@@ -186,7 +153,8 @@ void check_dot(const OpView& op) {
     op.fail("the operands are {}; expected vectors or matrices", {op.signature.operands});
   }
   if (!can_be_equal(lhs.back(), rhs.front())) {
-    op.fail("the last dimension of lhs has size {}, but the first of rhs has size {}", {lhs.back(), rhs.front()});
+    op.fail("the last dimension of lhs has size {}, but the first of rhs has size {}",
+            {lhs.back(), rhs.front()});
   }
   check_precisions(op, kUnlabelled);
   IntList shape(lhs.first(lhs.size() - 1));
@@ -204,7 +172,8 @@ void check_dot_general(const OpView& op) {
   if (config != nullptr && op.attribute("algorithm") != nullptr) {
     for (const AttrId item : config->items) {
       const std::string_view precision = op.module.attrs[item].text;
-      if (precision != "DEFAULT") op.fail("C21", "with an algorithm the precision must be DEFAULT, not {}", {precision});
+      if (precision != "DEFAULT")
+        op.fail("C21", "with an algorithm the precision must be DEFAULT, not {}", {precision});
     }
   }
 
@@ -245,7 +214,8 @@ void check_ragged_dot(const OpView& op) {
     return false;
   };
   const bool is_contracting = std::ranges::count(product.lhs_contracting, ragged[0]) != 0;
-  if (!append_before_ragged(product.lhs_batching) && !(is_contracting && append_before_ragged(product.lhs_contracting))) {
+  if (!append_before_ragged(product.lhs_batching) &&
+      !(is_contracting && append_before_ragged(product.lhs_contracting))) {
     for (size_t d = 0; d < dim; ++d) {
       if (!product.lhs_named[d]) expected.push_back(lhs.shape[d]);
     }
@@ -261,20 +231,52 @@ void check_ragged_dot(const OpView& op) {
 }
 
 void check_convolution(const OpView& op) {
-  check_conv(op, [](const OpView&, Window& window) {
-    window.read_padding("C4");
-    return true;
-  });
-}
+  const Type& lhs = op.operand(0);
+  const Type& rhs = op.operand(1);
+  if (lhs.rank() < 2) op.fail("C1", "lhs is {}; expected a rank of at least 2", {lhs});
+  op.expect_rank("C1", "rhs", rhs, lhs.rank());
+  const ConvLayout input = read_layout(op, "input_batch_dimension", "input_feature_dimension",
+                                       "input_spatial_dimensions", "C12", "C13");
+  const ConvLayout kernel =
+      read_layout(op, "kernel_output_feature_dimension", "kernel_input_feature_dimension",
+                  "kernel_spatial_dimensions", "C17", "C18");
+  const ConvLayout output = read_layout(op, "output_batch_dimension", "output_feature_dimension",
+                                        "output_spatial_dimensions", "C19", "C20");
+  IntList shape(lhs.rank(), kDynamic);
+  shape[output.batch] =
+      per_group(op, "C10", "input batch", lhs.shape[input.batch], "batch_group_count");
+  shape[output.feature] = rhs.shape[kernel.batch];
+  check_groups(op, input, kernel);
+  check_precisions(op, "C24");
 
-void check_dynamic_conv(const OpView& op) {
-  check_conv(op, [](const OpView& conv, Window& window) {
-    const int64_t shape[] = {conv.operand().rank() - 2, 2};
-    conv.expect_sizes("C4", "padding", conv.operand(2), shape);
-    const auto padding = conv.constant(2);
-    if (padding) window.set_padding(*padding);
-    return padding.has_value();
-  });
+  IntList sizes;
+  for (size_t i = 0; i < kernel.spatial.size(); ++i)
+    sizes.push_back(rhs.shape[kernel.spatial.dim(i)]);
+  Window window(op, kUnlabelled, {sizes, "the kernel's spatial shape"});
+  window.read(&WindowDim::stride, "window_strides", "C2", "C3");
+  window.read(&WindowDim::base_dilation, "lhs_dilation", "C5", "C6");
+  window.read(&WindowDim::dilation, "rhs_dilation", "C7", "C8");
+  if (const NamedInts reversal = op.ints("window_reversal"); !reversal.empty()) {
+    op.expect_size("C9", reversal, sizes.size());
+  }
+  if (op.signature.kind == OpKind::kDynamicConv) {
+    // MLIR does not look at the shape of its result.
+    const int64_t pairs[] = {sizes.size(), 2};
+    op.expect_sizes("C4", "padding", op.operand(2), pairs);
+  } else {
+    window.read_padding("C4");
+    for (size_t i = 0; i < sizes.size(); ++i) {
+      shape[output.spatial.dim(i)] = window.positions(i, lhs.shape[input.spatial.dim(i)]);
+    }
+    op.expect_rank("C26", "the result", op.result(), lhs.rank());
+    op.expect_sizes("C25", "the result", op.result(), shape);
+  }
+
+  if (!check_quantized_product(op, {"C28", "C31", "C32", "C33", "C34"})) {
+    return op.expect_same_element("C27", "rhs", rhs, lhs);
+  }
+  expect_quantized_along(op, "C29", "rhs", rhs, kernel.batch);
+  expect_quantized_along(op, "C30", "the result", op.result(), output.feature);
 }
 
 }  // namespace sf::verifier

@@ -114,7 +114,7 @@ constexpr Row kRows[] = {
   {{kDot}, {{kTensors, kAllTensors}, {kAllTensors}, check_dot}},
   {{kDotGeneral}, {{kTensors, kAllTensors}, {kAllTensors}, check_dot_general}},
   {{kConvolution}, {{kTensors, kAllTensors}, {kAllTensors}, check_convolution}},
-  {{kDynamicConv}, each_op({{kTensors, kTensors, kIntegers | kStatic | kRank2}, {kTensors}, check_dynamic_conv})},
+  {{kDynamicConv}, {{kTensors, kTensors, kIntegers | kStatic | kRank2}, {kTensors}, check_convolution}},
 
   {{kCholesky}, {{kInexactQ}, {kInexactQ}, check_cholesky}},
   {{kTriangularSolve}, {{kInexact}, {kInexact}, check_triangular_solve}},
@@ -224,7 +224,8 @@ void check_sets(const OpView& op, const char* role, TypeIds found, std::span<con
 void check_scatter_sets(const OpView& op, const Store<TypeId, TypeSet>& types) {
   const TypeIds operands = op.signature.operands;
   if (operands.size() < 3 || operands.size() % 2 == 0) {
-    op.fail("C5", "it has {} operands; expected inputs, indices, and an update for each input", {operands.size()});
+    op.fail("C5", "it has {} operands; expected inputs, indices, and an update for each input",
+            {operands.size()});
   }
   SmallVector<TypeSet> sets(operands.size(), kTensors);
   sets[operands.size() / 2] = kRanked | kIntegerOfAnyWidth | kIndex;
@@ -246,7 +247,8 @@ const Contract& contract_of(OpKind kind) {
   return kind == kUnknown ? kUnknownContract : kRows[kRowOf[static_cast<size_t>(kind)]].contract;
 }
 
-void check_signature(const OpView& op, const Contract& contract, const Store<TypeId, TypeSet>& types) {
+void check_signature(const OpView& op, const Contract& contract,
+                     const Store<TypeId, TypeSet>& types) {
   const Signature& signature = op.signature;
   if (signature.kind == kUnknown) return check_unknown(op);
   const OpInfo& row = info(signature.kind);

@@ -24,7 +24,8 @@ struct Contract {
 const Contract& contract_of(OpKind kind);
 
 // Checks the arity, the attributes' kinds, and the sets of types.
-void check_signature(const OpView& op, const Contract& contract, const Store<TypeId, TypeSet>& types);
+void check_signature(const OpView& op, const Contract& contract,
+                     const Store<TypeId, TypeSet>& types);
 
 // Each inherent attribute is there unless it is optional, and has its form.
 void check_attribute_forms(const OpView& op);

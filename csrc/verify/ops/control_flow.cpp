@@ -9,10 +9,12 @@ void check_joined_result(const OpView& op, Label label, size_t index, TypeIds fi
   const Type& type = op.type(first[index]);
   const Type& result = op.result(index);
   if (&type == &result) return;
-  if (!type.is_shaped() || !result.is_shaped()) return op.expect_compatible(label, "a result", result, type);
+  if (!type.is_shaped() || !result.is_shaped())
+    return op.expect_compatible(label, "a result", result, type);
   Shape shape = op.shape(type);
   for (const BlockId block : op.module.blocks_of(op.id)) {
-    const Type& other = op.type(op.module.signature(op.module.blocks[block].last_op).operands[index]);
+    const Type& other =
+        op.type(op.module.signature(op.module.blocks[block].last_op).operands[index]);
     // The terminator is checked later, and may yet turn out to return an unranked tensor.
     op.expect_rank(label, "a value returned by a branch", other, shape.size());
     for (size_t d = 0; d < shape.size(); ++d) {
@@ -33,7 +35,8 @@ void check_branches(const OpView& op, Label arguments, Label agreement, Label re
   for (const BlockId block : op.module.blocks_of(op.id)) {
     const Body branch = op.body(block);
     op.expect_count(arguments, "arguments of a branch", branch.arguments.size(), 0);
-    op.expect_compatible(agreement, "the values returned by a later branch", branch.returned, first);
+    op.expect_compatible(agreement, "the values returned by a later branch", branch.returned,
+                         first);
   }
   op.expect_count(results, "results", op.num_results(), first.size());
   for (size_t i = 0; i < first.size(); ++i) check_joined_result(op, results, i, first);
@@ -41,8 +44,9 @@ void check_branches(const OpView& op, Label arguments, Label agreement, Label re
 
 bool can_be_asynchronous(OpKind kind) {
   using enum OpKind;
-  constexpr OpKind kKinds[] = {kAllGather, kAllReduce, kAllToAll, kCollectiveBroadcast, kCollectivePermute,
-                               kReduceScatter, kSlice, kDynamicSlice, kDynamicUpdateSlice};
+  constexpr OpKind kKinds[] = {kAllGather,         kAllReduce,     kAllToAll, kCollectiveBroadcast,
+                               kCollectivePermute, kReduceScatter, kSlice,    kDynamicSlice,
+                               kDynamicUpdateSlice};
   return std::ranges::count(kKinds, kind) != 0;
 }
 
@@ -52,8 +56,9 @@ bool is_namespaced(std::string_view name) {
   bool has_dot = false;
   char previous = 0;
   for (const char c : name) {
-    const bool fits = c == '.' ? previous != '.'
-                               : is_letter(c) || (c >= '0' && c <= '9') || c == '_' || (c == '$' && has_dot);
+    const bool fits =
+        c == '.' ? previous != '.'
+                 : is_letter(c) || (c >= '0' && c <= '9') || c == '_' || (c == '$' && has_dot);
     if (!fits) return false;
     has_dot |= c == '.';
     previous = c;
@@ -84,14 +89,17 @@ void check_while(const OpView& op) {
 }
 
 void check_tuple(const OpView& op) {
-  op.expect_compatible("C1", "the members of the result", op.result().members, op.signature.operands);
+  op.expect_compatible("C1", "the members of the result", op.result().members,
+                       op.signature.operands);
 }
 
 void check_get_tuple_element(const OpView& op) {
   const TypeIds members = op.operand().members;
   const auto index = static_cast<size_t>(op.integer("index"));
-  if (index >= members.size()) op.fail("C1", "index is {}, but the tuple has {} members", {index, members.size()});
-  op.expect_compatible("C2", "the result", op.result(), op.type(members[index]));
+  if (index >= members.size())
+    op.fail("C1", "index is {}, but the tuple has {} members", {index, members.size()});
+  if (op.signature.results[0] == members[index]) return;
+  op.fail("C2", "the result is {}, but that member is {}", {op.result(), op.type(members[index])});
 }
 
 void check_async_start(const OpView& op) {
@@ -99,11 +107,13 @@ void check_async_start(const OpView& op) {
   const Op& first = op.module.ops[block.first_op];
   if (first.next != block.last_op) op.fail("C1", "the body must hold one op and a return", {});
   if (!can_be_asynchronous(first.kind)) {
-    op.fail("C2", "the body holds {}; expected a collective or a slice", {quote(op.module.name_of(block.first_op))});
+    op.fail("C2", "the body holds {}; expected a collective or a slice",
+            {quote(op.module.name_of(block.first_op))});
   }
   const Body body = op.body();
   if (!same(body.arguments.span(), op.signature.operands)) {
-    op.fail("C3", "the body takes {}, but the operands are {}", {body.arguments.span(), op.signature.operands});
+    op.fail("C3", "the body takes {}, but the operands are {}",
+            {body.arguments.span(), op.signature.operands});
   }
   if (!same(op.result().members, body.returned)) {
     op.fail("C4", "the result is {}; expected a future of {}", {op.result(), body.returned});
@@ -117,7 +127,8 @@ void check_async_done(const OpView& op) {
 void check_composite(const OpView& op) {
   const std::string_view name = op.text("name");
   if (!is_namespaced(name)) {
-    op.fail("C1", "name is {}; expected one with a namespace, as \"my_namespace.my_op\"", {quote(name)});
+    op.fail("C1", "name is {}; expected one with a namespace, as \"my_namespace.my_op\"",
+            {quote(name)});
   }
 }
 

@@ -4,14 +4,13 @@
 namespace sf::verifier {
 namespace {
 
-// Null for an attribute that is known only by its spelling, as `sparse<...>`.
-const Type* type_of_value(const OpView& op, bool may_be_scalar) {
+const Type& type_of_value(const OpView& op, bool may_be_scalar) {
   const Attr& value = *op.attribute("value");
   const bool is_scalar = value.kind == AttrKind::kInteger || value.kind == AttrKind::kFloat;
-  if (value.kind == AttrKind::kDenseElements || value.kind == AttrKind::kResource || (is_scalar && may_be_scalar)) {
-    return &op.type(value.type);
-  }
-  if (value.kind == AttrKind::kOther && value.text.ends_with(op.result().spelling)) return nullptr;
+  const bool has_elements = value.kind == AttrKind::kDenseElements ||
+                            value.kind == AttrKind::kResource ||
+                            (value.kind == AttrKind::kOther && value.type);  // as `sparse<...>`
+  if (has_elements || (is_scalar && may_be_scalar)) return op.type(value.type);
   op.fail("the attribute value must be elements of {}, as dense<...>", {op.result()});
 }
 
@@ -19,8 +18,13 @@ const Type* type_of_value(const OpView& op, bool may_be_scalar) {
 
 std::optional<IntList> check_shape_operand(const OpView& op, Label label, uint32_t operand_index) {
   const Type& holder = op.operand(operand_index);
+  // MLIR compares the length of a shape that is not constant only for a reshape.
+  if (!op.constant_value(operand_index) && op.signature.kind != OpKind::kDynamicReshape &&
+      op.signature.kind != OpKind::kRng)
+    return std::nullopt;
   if (holder.shape[0] != op.result().rank()) {
-    op.fail(label, "the shape operand is {}; expected one element for each dimension of {}", {holder, op.result()});
+    op.fail(label, "the shape operand is {}; expected one element for each dimension of {}",
+            {holder, op.result()});
   }
   std::optional<IntList> shape = op.constant(operand_index);
   if (shape) {
@@ -33,20 +37,21 @@ std::optional<IntList> check_shape_operand(const OpView& op, Label label, uint32
 }
 
 void check_constant(const OpView& op) {
-  const Type* value = type_of_value(op, false);
+  const Type& value = type_of_value(op, false);
   const Type& result = op.result();
-  if (value == nullptr || value == &result) return;
+  if (&value == &result) return;
   const Type& element = op.element(result);
-  const bool is_stored = element.quantization != nullptr && value->element == element.element &&
-                         value->kind == result.kind && same(value->shape, result.shape);
+  const bool is_stored = element.quantization != nullptr && value.element == element.element &&
+                         value.kind == result.kind && same(value.shape, result.shape);
   if (is_stored) return;
   op.fail(op.signature.kind == OpKind::kConstant ? "C1" : kUnlabelled,
-          "the value is {}, but the result is {}", {*value, result});
+          "the value is {}, but the result is {}", {value, result});
 }
 
 void check_exact_constant(const OpView& op) {
-  const Type* value = type_of_value(op, true);
-  if (value != nullptr && value != &op.result()) op.fail("the value is {}, but the result is {}", {*value, op.result()});
+  const Type& value = type_of_value(op, true);
+  if (&value != &op.result())
+    op.fail("the value is {}, but the result is {}", {value, op.result()});
   const Type& element = op.element(op.result());
   if (op.signature.kind == OpKind::kArithConstant && element.signedness != Signedness::kSignless) {
     op.fail("the result is {}; expected signless integers", {op.result()});
@@ -73,7 +78,9 @@ void check_rng_bit_generator(const OpView& op) {
   op.expect_sizes("C1", "output_state", op.result(0), op.operand().shape);
 }
 
-void check_scalar_result(const OpView& op) { op.expect_rank(kUnlabelled, "the result", op.result(), 0); }
+void check_scalar_result(const OpView& op) {
+  op.expect_rank(kUnlabelled, "the result", op.result(), 0);
+}
 
 void check_get_dimension_size(const OpView& op) {
   op.expect_dim("C1", "dimension", op.operand().rank());

@@ -22,7 +22,8 @@ void check_layout_list(const OpView& op, const char* name, const Attr& layouts, 
     const int64_t length = op.type(layout.type).shape[0];
     if (type.kind == TypeKind::kTuple) op.fail("{} cannot describe the tuple {}", {name, type});
     if (type.kind == TypeKind::kUnrankedTensor) continue;
-    if (length != type.rank()) op.fail("entry {} of {} lists {} dimensions for {}", {i, name, length, type});
+    if (length != type.rank())
+      op.fail("entry {} of {} lists {} dimensions for {}", {i, name, length, type});
     IntList order;
     for (size_t d = 0; d < type.rank(); ++d) order.push_back(op.module.dense_integer(layout, d));
     op.expect_dims(kUnlabelled, kUnlabelled, {order, name}, type.rank());
@@ -33,10 +34,12 @@ void check_layouts(const OpView& op) {
   const Attr* operands = op.attribute("operand_layouts");
   const Attr* results = op.attribute("result_layouts");
   if (operands == nullptr && results == nullptr) return;
-  if (operands == nullptr || results == nullptr) op.fail("operand_layouts and result_layouts must be given together");
+  if (operands == nullptr || results == nullptr)
+    op.fail("operand_layouts and result_layouts must be given together");
   const bool is_packed = op.num_results() == 1 && op.result().kind == TypeKind::kTuple;
   check_layout_list(op, "operand_layouts", *operands, op.signature.operands);
-  check_layout_list(op, "result_layouts", *results, is_packed ? op.result().members : op.signature.results);
+  check_layout_list(op, "result_layouts", *results,
+                    is_packed ? op.result().members : op.signature.results);
 }
 
 // Follows `path` into `whole`. Several results count as one tuple.
@@ -62,22 +65,13 @@ size_t count_buffers(const OpView& op, TypeIds types) {
   return count;
 }
 
-// One end of an alias between buffers.
-struct BufferPart {
-  int64_t operand;  // Negative for the results.
-  Ints path;
-
-  bool operator==(const BufferPart& other) const { return operand == other.operand && same(path, other.path); }
-  bool operator<(const BufferPart& other) const {
-    return operand != other.operand ? operand < other.operand : std::ranges::lexicographical_compare(path, other.path);
-  }
-};
-
-SmallVector<BufferPart> check_aliases(const OpView& op) {
-  SmallVector<BufferPart> buffers;
+// Returns the paths of the aliased buffers among the results.
+SmallVector<Ints> check_aliases(const OpView& op) {
+  SmallVector<Ints> buffers;
   const Attr* aliases = op.attribute("output_operand_aliases");
   if (aliases == nullptr) return buffers;
-  const Type packed{.spelling = "the results", .kind = TypeKind::kTuple, .members = op.signature.results};
+  const Type packed{
+      .spelling = "the results", .kind = TypeKind::kTuple, .members = op.signature.results};
   for (const AttrId id : aliases->items) {
     const NamedAttrs fields = op.module.attrs[id].fields;
     const int64_t index = op.module.find_integer(fields, "operand_index");
@@ -88,11 +82,11 @@ SmallVector<BufferPart> check_aliases(const OpView& op) {
     const NamedInts to = op.ints(fields, "output_tuple_indices");
     const Type& input = part_of(op, op.operand(static_cast<size_t>(index)), from);
     const Type& output = part_of(op, op.num_results() == 1 ? op.result() : packed, to);
-    const bool is_whole = &output == &packed && input.kind == TypeKind::kTuple && same(input.members, output.members);
-    if (&input != &output && !is_whole) op.fail("an alias joins {} to {}; expected one type", {input, output});
-    if (input.kind != TypeKind::kBuffer) continue;
-    buffers.push_back({index, from});
-    buffers.push_back({-1, to});
+    const bool is_whole =
+        &output == &packed && input.kind == TypeKind::kTuple && same(input.members, output.members);
+    if (&input != &output && !is_whole)
+      op.fail("an alias joins {} to {}; expected one type", {input, output});
+    if (output.kind == TypeKind::kBuffer) buffers.push_back(to);
   }
   return buffers;
 }
@@ -109,7 +103,8 @@ bool check_buffer_target(const OpView& op) {
   if (op.num_operands() == 0) return true;
   const Type& tensor = unpins ? op.result() : op.operand();
   if (tensor.kind != TypeKind::kTensor || !op.compatible(tensor, buffer)) {
-    op.fail("{} pairs {} with {}; expected a tensor of that shape and element type", {target, buffer, tensor});
+    op.fail("{} pairs {} with {}; expected a tensor of that shape and element type",
+            {target, buffer, tensor});
   }
   return true;
 }
@@ -119,13 +114,11 @@ bool check_buffer_target(const OpView& op) {
 void check_custom_call(const OpView& op) {
   check_backend_config(op);
   check_layouts(op);
-  SmallVector<BufferPart> aliased = check_aliases(op);
+  SmallVector<Ints> aliased = check_aliases(op);
   if (check_buffer_target(op)) return;
-  std::sort(aliased.begin(), aliased.end());
-  if (std::adjacent_find(aliased.begin(), aliased.end()) != aliased.end()) {
-    op.fail("a buffer is in two of the output_operand_aliases");
-  }
-  if (count_buffers(op, op.signature.results) != aliased.size() / 2) {
+  std::ranges::sort(aliased, std::ranges::lexicographical_compare);
+  const Ints* end = std::ranges::unique(aliased, std::ranges::equal).begin();
+  if (std::cmp_not_equal(count_buffers(op, op.signature.results), end - aliased.begin())) {
     op.fail("each buffer among the results must be in one of the output_operand_aliases");
   }
 }

@@ -19,7 +19,8 @@ void expect_one_shape(const OpView& op, Label label, TypeIds operands) {
   }
 }
 
-void expect_scalar_or_like(const OpView& op, Label label, const char* what, const Type& found, const Type& like) {
+void expect_scalar_or_like(const OpView& op, Label label, const char* what, const Type& found,
+                           const Type& like) {
   if (found.rank() == 0 || shapes_can_be_equal(found, like)) return;
   op.fail(label, "{} is {}; expected a scalar, or the shape {}", {what, found, like.shape});
 }
@@ -35,11 +36,14 @@ void check_quantized_add(const OpView& op) {
   for (size_t i = 0; i < 2; ++i) {
     const Type& term = op.element(op.operand(i));
     const auto refuse = [&](Label label, const char* difference) {
-      op.fail(label, "operand {} has {} and the result {}; they must {}", {i, term, sum, difference});
+      op.fail(label, "operand {} has {} and the result {}; they must {}",
+              {i, term, sum, difference});
     };
-    if (term.quantization == nullptr || sum.quantization == nullptr) refuse("C2", "both be quantized");
+    if (term.quantization == nullptr || sum.quantization == nullptr)
+      refuse("C2", "both be quantized");
     if (term.element != sum.element) refuse("C3", "have one storage type");
-    if (term.quantization->expressed != sum.quantization->expressed) refuse("C4", "have one expressed type");
+    if (term.quantization->expressed != sum.quantization->expressed)
+      refuse("C4", "have one expressed type");
     if (!is_per_axis(term)) continue;
     has_per_axis_operand = true;
     if (!is_per_axis(sum)) refuse("C5", "both be quantized per axis");
@@ -71,7 +75,9 @@ void check_same_shape(const OpView& op) {
 
 void check_add(const OpView& op) {
   if (has_one_type(op)) return;
-  const auto is_quantized = [&](const Type& type) { return op.element(type).quantization != nullptr; };
+  const auto is_quantized = [&](const Type& type) {
+    return op.element(type).quantization != nullptr;
+  };
   if (!is_quantized(op.operand(0)) && !is_quantized(op.operand(1)) && !is_quantized(op.result())) {
     return check_same_type(op);
   }
@@ -83,14 +89,16 @@ void check_real_part(const OpView& op) {
   expect_one_shape(op, "C1", op.signature.operands);
   const Type& element = op.element(op.operand());
   const bool is_complex = element.kind == TypeKind::kComplex;
-  op.expect_element("C2", "the result", op.result(), is_complex ? op.type(element.element) : element);
+  op.expect_element("C2", "the result", op.result(),
+                    is_complex ? op.type(element.element) : element);
 }
 
 void check_complex(const OpView& op) {
   op.expect_compatible("C1", "rhs", op.operand(1), op.operand(0));
   expect_one_shape(op, "C2", op.signature.operands);
   if (op.element(op.result()).element != op.operand().element) {
-    op.fail("C3", "the result is {}; expected elements of complex<{}>", {op.result(), op.element(op.operand())});
+    op.fail("C3", "the result is {}; expected elements of complex<{}>",
+            {op.result(), op.element(op.operand())});
   }
 }
 
@@ -123,7 +131,8 @@ void check_bitcast_convert(const OpView& op) {
   }
   const uint32_t from_bits = op.bit_width(from);
   const uint32_t to_bits = op.bit_width(to);
-  if (from_bits == to_bits) return op.expect_sizes("C1", "the result", op.result(), op.operand().shape);
+  if (from_bits == to_bits)
+    return op.expect_sizes("C1", "the result", op.result(), op.operand().shape);
 
   // The tensor of the narrower elements has one more dimension, which holds the pieces.
   const bool splits = from_bits > to_bits;

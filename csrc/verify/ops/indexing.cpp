@@ -64,7 +64,8 @@ class Indexing {
 
     op.expect_sorted(words.collapsed_order, collapsed);
     op.expect_sorted(words.batching_order, batching);
-    DimSet is_batching = op.expect_dims(words.batching_range, words.disjoint, batching, table.rank());
+    DimSet is_batching =
+        op.expect_dims(words.batching_range, words.disjoint, batching, table.rank());
     DimSet is_dropped = is_batching;
     op.expect_new_dims(words.collapsed_range, words.disjoint, collapsed, is_dropped);
     check_batching(table, indices);
@@ -95,7 +96,8 @@ class Indexing {
     const NamedInts paired = op_.ints(fields_, words_.indices_batching);
     op_.expect_dims(words_.indices_range, words_.indices_unique, paired, indices.rank());
     if (std::ranges::count(paired, vector_dim_) != 0) {
-      op_.fail(words_.vector_not_batching, "{} {} holds index_vector_dim, {}", {paired.name, Ints(paired), vector_dim_});
+      op_.fail(words_.vector_not_batching, "{} {} holds index_vector_dim, {}",
+               {paired.name, Ints(paired), vector_dim_});
     }
     op_.expect_size(words_.batching_count, paired, batching.size());
     for (size_t i = 0; i < paired.size(); ++i) {
@@ -117,14 +119,17 @@ struct SliceLabels {
 };
 
 // `sizes` has one entry for each dimension of the operand, or is null if they are not known.
-void check_slices(const OpView& op, const Indexing& indexing, const Ints* sizes, SliceLabels labels) {
+void check_slices(const OpView& op, const Indexing& indexing, const Ints* sizes,
+                  SliceLabels labels) {
   if (sizes != nullptr) {
     const Ints table = op.operand().shape;
     for (size_t d = 0; d < table.size(); ++d) {
       if ((*sizes)[d] >= 0 && (table[d] == kDynamic || (*sizes)[d] <= table[d])) continue;
-      op.fail(labels.range, "slice size {} of dimension {} is not in [0, {}]", {(*sizes)[d], d, table[d]});
+      op.fail(labels.range, "slice size {} of dimension {} is not in [0, {}]",
+              {(*sizes)[d], d, table[d]});
     }
-    for (const auto& [dims, label] : {std::pair(indexing.collapsed, labels.collapsed), {indexing.batching, labels.batching}}) {
+    for (const auto& [dims, label] :
+         {std::pair(indexing.collapsed, labels.collapsed), {indexing.batching, labels.batching}}) {
       for (size_t i = 0; i < dims.size(); ++i) {
         if ((*sizes)[dims.dim(i)] <= 1) continue;
         op.fail(label, "dimension {} is in {}, but its slice size is {}; expected at most 1",
@@ -134,7 +139,9 @@ void check_slices(const OpView& op, const Indexing& indexing, const Ints* sizes,
   }
   Shape shape;
   for (const auto [is_window, dim] : indexing.origins) {
-    shape.push_back(!is_window ? op.dim(op.operand(1), dim) : sizes != nullptr ? Dim{(*sizes)[dim]} : Dim());
+    shape.push_back(!is_window         ? op.dim(op.operand(1), dim)
+                    : sizes != nullptr ? Dim{(*sizes)[dim]}
+                                       : Dim());
   }
   op.expect_result(labels.shape, labels.element, shape);
 }
@@ -151,7 +158,8 @@ void check_gather(const OpView& op) {
 void check_dynamic_gather(const OpView& op) {
   const Indexing indexing(op, kDynamicGather, op.operand(0), op.operand(1));
   if (op.operand(2).shape[0] != op.operand().rank()) {
-    op.fail("C11", "slice_sizes is {}; expected one element for each dimension of {}", {op.operand(2), op.operand()});
+    op.fail("C11", "slice_sizes is {}; expected one element for each dimension of {}",
+            {op.operand(2), op.operand()});
   }
   const auto constant = op.constant(2);
   const Ints sizes = constant ? constant->span() : Ints();
@@ -176,8 +184,10 @@ void check_scatter(const OpView& op) {
     const auto [is_window, dim] = indexing.origins[d];
     const int64_t size = (is_window ? table : indices).shape[dim];
     if (can_be_equal(pieces.shape[d], size) || (is_window && pieces.shape[d] < size)) continue;
-    op.fail("C4", "dimension {} of the update has size {}; expected {}{}, as dimension {} of the {}",
-            {d, pieces.shape[d], is_window ? "at most " : "", size, dim, is_window ? "input" : "indices"});
+    op.fail("C4",
+            "dimension {} of the update has size {}; expected {}{}, as dimension {} of the {}",
+            {d, pieces.shape[d], is_window ? "at most " : "", size, dim,
+             is_window ? "input" : "indices"});
   }
 
   const Body body = op.body();

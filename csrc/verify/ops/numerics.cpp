@@ -64,7 +64,8 @@ void check_triangular_solve(const OpView& op) {
 void check_fft(const OpView& op) {
   const Type& operand = op.operand();
   const NamedInts length = op.ints("fft_length");
-  if (length.empty() || length.size() > 3) op.fail("C3", "fft_length {} must have 1 to 3 entries", {Ints(length)});
+  if (length.empty() || length.size() > 3)
+    op.fail("C3", "fft_length {} must have 1 to 3 entries", {Ints(length)});
   if (length.size() > operand.rank()) {
     op.fail("C1", "fft_length {} has more entries than {} has dimensions", {Ints(length), operand});
   }
@@ -78,9 +79,11 @@ void check_fft(const OpView& op) {
     if (is_real == (element.kind == TypeKind::kComplex)) return nullptr;
     return is_real ? &element : &op.type(element.element);
   };
-  if (real_part(from, from_real) == nullptr || real_part(from, from_real) != real_part(to, to_real)) {
+  if (real_part(from, from_real) == nullptr ||
+      real_part(from, from_real) != real_part(to, to_real)) {
     op.fail("C2", "{} cannot turn {} into {}; it takes {} and gives {} of the same precision",
-            {type, from, to, from_real ? "f32 or f64" : "complex numbers", to_real ? "floats" : "complex numbers"});
+            {type, from, to, from_real ? "f32 or f64" : "complex numbers",
+             to_real ? "floats" : "complex numbers"});
   }
 
   Shape shape = op.shape(operand);
@@ -97,21 +100,31 @@ void check_fft(const OpView& op) {
 }
 
 void check_batch_norm_grad(const OpView& op) {
-  static constexpr NormTensor kTensors[] = {
-      {"scale", "C5"},      {"mean", "C4"},       {"variance", "C4"}, {"grad_output", "C3", false},
-      {"grad_operand", "C3", false}, {"grad_scale", "C4"}, {"grad_offset", "C4"}};
+  static constexpr NormTensor kTensors[] = {{"scale", "C5"},
+                                            {"mean", "C4"},
+                                            {"variance", "C4"},
+                                            {"grad_output", "C3", false},
+                                            {"grad_operand", "C3", false},
+                                            {"grad_scale", "C4"},
+                                            {"grad_offset", "C4"}};
   check_batch_norm(op, kTensors);
 }
 
 void check_batch_norm_inference(const OpView& op) {
-  static constexpr NormTensor kTensors[] = {
-      {"scale", "C3"}, {"offset", "C4"}, {"mean", "C5"}, {"variance", "C6"}, {"the result", "C7", false}};
+  static constexpr NormTensor kTensors[] = {{"scale", "C3"},
+                                            {"offset", "C4"},
+                                            {"mean", "C5"},
+                                            {"variance", "C6"},
+                                            {"the result", "C7", false}};
   check_batch_norm(op, kTensors);
 }
 
 void check_batch_norm_training(const OpView& op) {
-  static constexpr NormTensor kTensors[] = {
-      {"scale", "C3"}, {"offset", "C4"}, {"output", "C7", false}, {"batch_mean", "C5"}, {"batch_var", "C6"}};
+  static constexpr NormTensor kTensors[] = {{"scale", "C3"},
+                                            {"offset", "C4"},
+                                            {"output", "C7", false},
+                                            {"batch_mean", "C5"},
+                                            {"batch_var", "C6"}};
   check_batch_norm(op, kTensors);
 }
 

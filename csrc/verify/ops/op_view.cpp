@@ -26,7 +26,9 @@ std::string text_of(std::span<const Dim> shape) {
   std::string text = "[";
   for (const Dim& dim : shape) {
     if (&dim != shape.data()) text += ", ";
-    text += dim.size != kDynamic ? concat(dim.size) : dim.bound != kDynamic ? concat("<=", dim.bound) : "?";
+    text += dim.size != kDynamic    ? concat(dim.size)
+            : dim.bound != kDynamic ? concat("<=", dim.bound)
+                                    : "?";
   }
   return text + ']';
 }
@@ -36,7 +38,8 @@ std::string text_of(std::span<const Dim> shape) {
 bool shapes_can_be_equal(const Type& a, const Type& b) {
   if (!a.is_shaped() || !b.is_shaped()) return a.is_shaped() == b.is_shaped();
   if (!is_ranked(a) || !is_ranked(b)) return true;
-  return std::ranges::equal(a.shape, b.shape, [](int64_t x, int64_t y) { return can_be_equal(x, y); });
+  return std::ranges::equal(a.shape, b.shape,
+                            [](int64_t x, int64_t y) { return can_be_equal(x, y); });
 }
 
 uint32_t OpView::bit_width(const Type& element_type) const {
@@ -64,29 +67,36 @@ Body OpView::body(BlockId block) const {
   return found;
 }
 
-const Attr* OpView::attribute(const char* name) const { return module.find(signature.attributes, name); }
+const Attr* OpView::attribute(const char* name) const {
+  return module.find(signature.attributes, name);
+}
 
 int64_t OpView::integer(const char* name, int64_t fallback) const {
   return module.find_integer(signature.attributes, name, fallback);
 }
 
-std::string_view OpView::text(const char* name) const { return module.find_text(signature.attributes, name); }
+std::string_view OpView::text(const char* name) const {
+  return module.find_text(signature.attributes, name);
+}
 
 NamedInts OpView::ints(NamedAttrs fields, const char* name) const {
   return {module.find_ints(fields, name), name};
 }
 
-std::optional<IntList> OpView::constant(uint32_t operand_index) const {
+const Attr* OpView::constant_value(uint32_t operand_index) const {
   const OpId producer = module.defining_op(module.operand(id, operand_index));
-  if (!producer) return std::nullopt;
+  if (!producer) return nullptr;
   const OpKind kind = module.ops[producer].kind;
-  if (!has_trait(kind, trait::kConstant) || kind == OpKind::kSdyConstant) return std::nullopt;
+  if (!has_trait(kind, trait::kConstant) || kind == OpKind::kSdyConstant) return nullptr;
   // The walk may not have reached the producer, so its attribute may be anything.
   const Attr* value = module.find(module.attributes(producer), "value");
-  if (value == nullptr || value->kind != AttrKind::kDenseElements ||
-      value->type != signature.operands[operand_index]) {
-    return std::nullopt;
-  }
+  const bool is_dense = value != nullptr && value->kind == AttrKind::kDenseElements;
+  return is_dense && value->type == signature.operands[operand_index] ? value : nullptr;
+}
+
+std::optional<IntList> OpView::constant(uint32_t operand_index) const {
+  const Attr* value = constant_value(operand_index);
+  if (value == nullptr) return std::nullopt;
   IntList elements(static_cast<size_t>(product(operand(operand_index).shape)));
   for (size_t i = 0; i < elements.size(); ++i) elements[i] = module.dense_integer(*value, i);
   return elements;
@@ -128,7 +138,8 @@ void OpView::expect_size(Label label, NamedInts list, size_t expected) const {
 
 void OpView::expect_at_least(Label label, NamedInts list, int64_t least) const {
   for (const int64_t value : list) {
-    if (value < least) fail(label, "{} is {}; expected at least {} in each", {list.name, Ints(list), least});
+    if (value < least)
+      fail(label, "{} is {}; expected at least {} in each", {list.name, Ints(list), least});
   }
 }
 
@@ -146,7 +157,8 @@ size_t OpView::expect_dim(Label label, const char* name, int64_t value, size_t r
 void OpView::expect_new_dims(Label in_range, Label unique, NamedInts list, DimSet& named) const {
   for (const int64_t value : list) {
     if (std::exchange(named[expect_dim(in_range, list.name, value, named.size())], true)) {
-      fail(unique, "{} {} names dimension {}, which is already taken", {list.name, Ints(list), value});
+      fail(unique, "{} {} names dimension {}, which is already taken",
+           {list.name, Ints(list), value});
     }
   }
 }
@@ -183,7 +195,8 @@ bool OpView::compatible(const Type& a, const Type& b) const {
         pending.push_back({&type(x->members[i]), &type(y->members[i])});
       }
     } else if (x->is_shaped() && y->is_shaped()) {
-      if (!elements_compatible(*x, *y) || (is_ranked(*y) && !fits(*this, *x, shape(*y)))) return false;
+      if (!elements_compatible(*x, *y) || (is_ranked(*y) && !fits(*this, *x, shape(*y))))
+        return false;
     } else if (x != y) {
       return false;
     }
@@ -191,16 +204,19 @@ bool OpView::compatible(const Type& a, const Type& b) const {
   return true;
 }
 
-void OpView::expect_element(Label label, const char* what, const Type& found, const Type& like) const {
+void OpView::expect_element(Label label, const char* what, const Type& found,
+                            const Type& like) const {
   if (!elements_compatible(found, like)) expect_same_element(label, what, found, like);
 }
 
-void OpView::expect_same_element(Label label, const char* what, const Type& found, const Type& like) const {
+void OpView::expect_same_element(Label label, const char* what, const Type& found,
+                                 const Type& like) const {
   if (&element(found) == &element(like)) return;
   fail(label, "{} is {}; expected elements of {}", {what, found, element(like)});
 }
 
-void OpView::expect_compatible(Label label, const char* what, const Type& found, const Type& like) const {
+void OpView::expect_compatible(Label label, const char* what, const Type& found,
+                               const Type& like) const {
   if (!compatible(found, like)) fail(label, "{} is {}; expected {}", {what, found, like});
 }
 
@@ -217,7 +233,8 @@ void OpView::expect_rank(Label label, const char* what, const Type& found, size_
   fail(label, "{} is {}; expected a tensor of rank {}", {what, found, rank});
 }
 
-void OpView::expect_shape(Label label, const char* what, const Type& found, const Shape& expected) const {
+void OpView::expect_shape(Label label, const char* what, const Type& found,
+                          const Shape& expected) const {
   if (fits(*this, found, expected)) return;
   fail(label, "{} is {}; expected the shape {}", {what, found, text_of(expected)});
 }
@@ -240,7 +257,8 @@ std::optional<Shape> OpView::common_shape(Label label, const char* what, TypeIds
     for (size_t d = 0; d < next.rank(); ++d) {
       Dim& known = (*common)[d];
       const Dim more = dim(next, d);
-      const bool is_tighter = more.bound != kDynamic && (known.bound == kDynamic || more.bound < known.bound);
+      const bool is_tighter =
+          more.bound != kDynamic && (known.bound == kDynamic || more.bound < known.bound);
       if (known.size == kDynamic && (more.size != kDynamic || is_tighter)) known = more;
     }
   }

@@ -19,7 +19,9 @@ using Shape = SmallVector<Dim>;
 // Which dimensions of a tensor the lists seen so far have named.
 using DimSet = SmallVector<bool, 16>;
 
-constexpr bool can_be_equal(int64_t a, int64_t b) { return a == b || a == kDynamic || b == kDynamic; }
+constexpr bool can_be_equal(int64_t a, int64_t b) {
+  return a == b || a == kDynamic || b == kDynamic;
+}
 // Bounds are not looked at, and an unranked tensor fits all.
 bool shapes_can_be_equal(const Type& a, const Type& b);
 
@@ -68,6 +70,8 @@ class OpView {
   std::string_view text(const char* name) const;
   NamedInts ints(const char* name) const { return ints(signature.attributes, name); }
   NamedInts ints(NamedAttrs fields, const char* name) const;
+  // Null unless the operand is the result of a dense constant.
+  const Attr* constant_value(uint32_t operand_index) const;
   // The elements of an operand that is a constant. The caller has checked that they are few.
   std::optional<IntList> constant(uint32_t operand_index) const;
 
@@ -99,7 +103,8 @@ class OpView {
   bool elements_compatible(const Type& a, const Type& b) const;
   bool compatible(const Type& a, const Type& b) const;
   void expect_element(Label label, const char* what, const Type& found, const Type& like) const;
-  void expect_same_element(Label label, const char* what, const Type& found, const Type& like) const;
+  void expect_same_element(Label label, const char* what, const Type& found,
+                           const Type& like) const;
   void expect_compatible(Label label, const char* what, const Type& found, const Type& like) const;
   void expect_compatible(Label label, const char* what, TypeIds found, TypeIds like) const;
   void expect_rank(Label label, const char* what, const Type& found, size_t rank) const;

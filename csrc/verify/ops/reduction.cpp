@@ -5,14 +5,17 @@
 namespace sf::verifier {
 namespace {
 
-bool are_floats(const Type& a, const Type& b) { return a.kind == TypeKind::kFloat && b.kind == TypeKind::kFloat; }
+bool are_floats(const Type& a, const Type& b) {
+  return a.kind == TypeKind::kFloat && b.kind == TypeKind::kFloat;
+}
 
 // Unlike the specification, MLIR lets any float stand for any other.
 bool is_promotable(const OpView& op, const Type& from_tensor, const Type& to_tensor) {
   const Type& from = op.element(from_tensor);
   const Type& to = op.element(to_tensor);
   if (from.kind != to.kind) return false;
-  if (from.quantization != nullptr && from.quantization->expressed != to.quantization->expressed) return false;
+  if (from.quantization != nullptr && from.quantization->expressed != to.quantization->expressed)
+    return false;
   return from.kind == TypeKind::kFloat || op.bit_width(from) <= op.bit_width(to);
 }
 
@@ -25,7 +28,8 @@ bool is_subsequence(Ints shape, Ints allowed) {
 }
 
 bool is_scalar_of(const OpView& op, const Type& type, const Type& tensor) {
-  return type.kind == TypeKind::kTensor && type.rank() == 0 && &op.element(type) == &op.element(tensor);
+  return type.kind == TypeKind::kTensor && type.rank() == 0 &&
+         &op.element(type) == &op.element(tensor);
 }
 
 void expect_returns_predicate(const OpView& op, Label label, const Body& body) {
@@ -37,14 +41,18 @@ void expect_returns_predicate(const OpView& op, Label label, const Body& body) {
 TypeIds check_inputs(const OpView& op, Label count_label, Label shape_label) {
   const size_t count = op.num_operands() / 2;
   if (count == 0 || op.num_operands() % 2 != 0 || op.num_results() != count) {
-    op.fail(count_label, "it has {} operands and {} results; expected an input and an initial value for each result",
-            {op.num_operands(), op.num_results()});
+    op.fail(
+        count_label,
+        "it has {} operands and {} results; expected an input and an initial value for each result",
+        {op.num_operands(), op.num_results()});
   }
-  for (size_t i = 1; i < count; ++i) op.expect_sizes(shape_label, "a later input", op.operand(i), op.operand().shape);
+  for (size_t i = 1; i < count; ++i)
+    op.expect_sizes(shape_label, "a later input", op.operand(i), op.operand().shape);
   return op.signature.operands.first(count);
 }
 
-void check_reduced(const OpView& op, Label shape_label, Label element_label, const Body& body, const Shape& shape) {
+void check_reduced(const OpView& op, Label shape_label, Label element_label, const Body& body,
+                   const Shape& shape) {
   for (size_t i = 0; i < op.num_results(); ++i) {
     op.expect_shape(shape_label, "a result", op.result(i), shape);
     op.expect_element(element_label, "a result", op.result(i), op.type(body.returned[i]));
@@ -77,7 +85,8 @@ void check_reducer(const OpView& op, Label label, const Body& body, TypeIds inpu
   op.expect_count(label, "values returned by the body", body.returned.size(), count);
   // Only these ops have real initial values; for the others, just the element type counts.
   const OpKind kind = op.signature.kind;
-  const bool has_initial_values = kind == OpKind::kReduce || kind == OpKind::kReduceWindow || kind == OpKind::kSelectAndScatter;
+  const bool has_initial_values =
+      kind == OpKind::kReduce || kind == OpKind::kReduceWindow || kind == OpKind::kSelectAndScatter;
   for (size_t i = 0; i < count; ++i) {
     const Type& total = op.type(body.returned[i]);
     const Type& initial = op.type(initial_values[i]);
@@ -87,16 +96,20 @@ void check_reducer(const OpView& op, Label label, const Body& body, TypeIds inpu
       const bool is_like = &op.element(argument) == &op.element(total) ||
                            (position != i && are_floats(op.element(argument), op.element(total)));
       if (is_like && shapes_can_be_equal(argument, total)) continue;
-      op.fail(label, "argument {} of the body is {}, but it returns {} for it", {position, argument, total});
+      op.fail(label, "argument {} of the body is {}, but it returns {} for it",
+              {position, argument, total});
     }
-    op.expect_sizes(label, "a value returned by the body", total, has_initial_values ? initial.shape : Ints());
+    op.expect_sizes(label, "a value returned by the body", total,
+                    has_initial_values ? initial.shape : Ints());
     const Type& next = op.type(body.arguments[count + i]);
     for (const Type* source : {&initial, &op.type(inputs[i])}) {
       if (is_promotable(op, *source, total)) continue;
-      op.fail(label, "the body works on {}, which {} does not promote to", {total, op.element(*source)});
+      op.fail(label, "the body works on {}, which {} does not promote to",
+              {total, op.element(*source)});
     }
     if (!is_subsequence(next.shape, allowed)) {
-      op.fail(label, "argument {} of the body is {}; expected a scalar, or sizes from {}", {count + i, next, allowed});
+      op.fail(label, "argument {} of the body is {}; expected a scalar, or sizes from {}",
+              {count + i, next, allowed});
     }
   }
 }
@@ -123,7 +136,8 @@ void check_reduce_window(const OpView& op) {
   window.read(&WindowDim::dilation, "window_dilations", "C10", "C11");
   window.read_padding("C12");
   const Body body = op.body();
-  check_reducer(op, "C13", body, inputs, op.signature.operands.subspan(inputs.size()), op.operand().shape);
+  check_reducer(op, "C13", body, inputs, op.signature.operands.subspan(inputs.size()),
+                op.operand().shape);
   check_reduced(op, "C15", "C16", body, windows_in_operand(op, window));
 }
 
@@ -132,7 +146,8 @@ void check_select_and_scatter(const OpView& op) {
   const auto is_like_operand = [&](const Type& type) {
     return &op.element(type) == &element || are_floats(op.element(type), element);
   };
-  if (!is_like_operand(op.operand(1))) op.expect_same_element("C1", "source", op.operand(1), element);
+  if (!is_like_operand(op.operand(1)))
+    op.expect_same_element("C1", "source", op.operand(1), element);
   Window window = read_window(op);
   window.read_padding("C8");
   op.expect_shape("C2", "source", op.operand(1), windows_in_operand(op, window));
@@ -154,7 +169,8 @@ void check_select_and_scatter(const OpView& op) {
 
 void check_map(const OpView& op) {
   if (op.num_operands() == 0) op.fail("C2", "it has no operands; expected at least one", {});
-  op.expect_shape("C1", "the result", op.result(), *op.common_shape("C1", "the inputs", op.signature.operands));
+  op.expect_shape("C1", "the result", op.result(),
+                  *op.common_shape("C1", "the inputs", op.signature.operands));
   const NamedInts dims = op.ints("dimensions");
   op.expect_size("C3", dims, op.operand().rank());
   op.expect_dims("C3", "C3", dims, dims.size());
@@ -164,7 +180,8 @@ void check_map(const OpView& op) {
   op.expect_count("C4", "arguments of the body", body.arguments.size(), op.num_operands());
   for (size_t i = 0; i < op.num_operands(); ++i) {
     if (is_scalar_of(op, op.type(body.arguments[i]), op.operand(i))) continue;
-    op.fail("C4", "argument {} of the body is {}; expected tensor<{}>", {i, op.type(body.arguments[i]), op.element(op.operand(i))});
+    op.fail("C4", "argument {} of the body is {}; expected tensor<{}>",
+            {i, op.type(body.arguments[i]), op.element(op.operand(i))});
   }
   op.expect_count("C4", "values returned by the body", body.returned.size(), 1);
   op.expect_rank("C4", "the value returned by the body", op.type(body.returned[0]), 0);
@@ -175,13 +192,16 @@ void check_sort(const OpView& op) {
   if (op.num_operands() == 0) op.fail("C1", "it has no operands; expected at least one", {});
   op.expect_compatible("C2", "the results", op.signature.results, op.signature.operands);
   const Shape shape = *op.common_shape("C3", "the inputs", op.signature.operands);
-  for (size_t i = 0; i < op.num_results(); ++i) op.expect_shape("C3", "a result", op.result(i), shape);
+  for (size_t i = 0; i < op.num_results(); ++i)
+    op.expect_shape("C3", "a result", op.result(i), shape);
   const int64_t rank = op.operand().rank();
   const int64_t dim = op.integer("dimension", -1);
-  if (dim < -rank || dim >= rank) op.fail("C4", "dimension is {}; expected one in [{}, {})", {dim, -rank, rank});
+  if (dim < -rank || dim >= rank)
+    op.fail("C4", "dimension is {}; expected one in [{}, {})", {dim, -rank, rank});
 
   const Body body = op.body();
-  op.expect_count("C5", "arguments of the comparator", body.arguments.size(), 2 * op.num_operands());
+  op.expect_count("C5", "arguments of the comparator", body.arguments.size(),
+                  2 * op.num_operands());
   for (size_t i = 0; i < body.arguments.size(); ++i) {
     if (is_scalar_of(op, op.type(body.arguments[i]), op.operand(i / 2))) continue;
     op.fail("C5", "argument {} of the comparator is {}; expected tensor<{}>",

@@ -18,7 +18,8 @@ bool check_moved_elements(const OpView& op, bool may_repeat) {
   const Quantization& after = *op.element(op.result()).quantization;
   if (!(is_per_axis(from) && may_repeat) &&
       (!same(before.scales, after.scales) || !same(before.zero_points, after.zero_points))) {
-    op.fail("C1", "the result is {}; expected the scales and zero points of {}", {op.result(), from});
+    op.fail("C1", "the result is {}; expected the scales and zero points of {}",
+            {op.result(), from});
   }
   return is_per_axis(from);
 }
@@ -26,7 +27,8 @@ bool check_moved_elements(const OpView& op, bool may_repeat) {
 void check_broadcast_quantization(const OpView& op, NamedInts dims) {
   const size_t from = quantized_dim(op, op.operand());
   if (quantized_dim(op, op.result()) != dims.dim(from)) {
-    op.fail("C6", "the result is quantized along dimension {}; expected {}, where the operand's goes",
+    op.fail("C6",
+            "the result is quantized along dimension {}; expected {}, where the operand's goes",
             {quantized_dim(op, op.result()), dims[from]});
   }
   if (op.operand().shape[from] != 1) return;
@@ -34,7 +36,8 @@ void check_broadcast_quantization(const OpView& op, NamedInts dims) {
   const Quantization& many = *op.element(op.result()).quantization;
   for (size_t i = 0; i < many.scales.size(); ++i) {
     if (many.scales[i] == one.scales[0] && many.zero_points[i] == one.zero_points[0]) continue;
-    op.fail("C6", "slice {} of the result must repeat the scale and zero point of {}", {i, op.element(op.operand())});
+    op.fail("C6", "slice {} of the result must repeat the scale and zero point of {}",
+            {i, op.element(op.operand())});
   }
 }
 
@@ -49,7 +52,8 @@ void check_broadcast_dims(const OpView& op, Ints result_shape, bool exact) {
     const int64_t from = operand.shape[d];
     const int64_t to = result_shape[dims.dim(d)];
     if (from == 1 || from == to || from == kDynamic || (to == kDynamic && !exact)) continue;
-    op.fail("C5", "operand dimension {} has size {}; expected 1, or {} as result dimension {}", {d, from, to, dims[d]});
+    op.fail("C5", "operand dimension {} has size {}; expected 1, or {} as result dimension {}",
+            {d, from, to, dims[d]});
   }
   if (per_axis) check_broadcast_quantization(op, dims);
 }
@@ -67,7 +71,8 @@ void check_reshaped(const OpView& op, Ints result_shape) {
   const size_t to = quantized_dim(op, op.result());
   if (operand.shape[from] != result_shape[to] ||
       op.product(operand.shape.first(from)) != op.product(result_shape.first(to))) {
-    op.fail("C3", "quantized dimension {} of the shape {} does not become dimension {} of {} as a whole",
+    op.fail("C3",
+            "quantized dimension {} of the shape {} does not become dimension {} of {} as a whole",
             {from, operand.shape, to, result_shape});
   }
 }
@@ -88,7 +93,8 @@ void check_broadcast_in_dim(const OpView& op) { check_broadcast_dims(op, op.resu
 void check_dynamic_broadcast_in_dim(const OpView& op) {
   check_broadcast_dims(op, op.result().shape, false);
   if (const auto shape = check_shape_operand(op, "C7", 1)) check_broadcast_dims(op, *shape, false);
-  DimSet known = op.expect_dims("C9", "C8", op.ints("known_expanding_dimensions"), op.operand().rank());
+  DimSet known =
+      op.expect_dims("C9", "C8", op.ints("known_expanding_dimensions"), op.operand().rank());
   op.expect_new_dims("C10", "C8", op.ints("known_nonexpanding_dimensions"), known);
 }
 
@@ -110,7 +116,8 @@ void check_transpose(const OpView& op) {
   if (!check_moved_elements(op, false)) return;
   const size_t to = quantized_dim(op, op.result());
   if (permutation.dim(to) != quantized_dim(op, operand)) {
-    op.fail("C4", "the result is quantized along dimension {}, which was {} and not the operand's {}",
+    op.fail("C4",
+            "the result is quantized along dimension {}, which was {} and not the operand's {}",
             {to, permutation[to], quantized_dim(op, operand)});
   }
 }

@@ -6,7 +6,8 @@ namespace {
 
 // The operands from `first` on are the start indices.
 void check_start_indices(const OpView& op, Label count, Label types, size_t first) {
-  if (op.num_operands() < first) op.fail("it has {} operands; expected at least {}", {op.num_operands(), first});
+  if (op.num_operands() < first)
+    op.fail("it has {} operands; expected at least {}", {op.num_operands(), first});
   op.expect_count(count, "start indices", op.num_operands() - first, op.operand().rank());
   for (size_t i = first + 1; i < op.num_operands(); ++i) {
     op.expect_same_element(types, "a later start index", op.operand(i), op.operand(first));
@@ -25,9 +26,11 @@ void expect_within_operand(const OpView& op, Label label, const char* what, Ints
 void check_per_dim_operands(const OpView& op, Label label, size_t first) {
   for (size_t i = first; i < op.num_operands(); ++i) {
     if (op.operand(i).shape[0] != op.operand().rank()) {
-      op.fail(label, "operand {} is {}; expected one element for each dimension of {}", {i, op.operand(i), op.operand()});
+      op.fail(label, "operand {} is {}; expected one element for each dimension of {}",
+              {i, op.operand(i), op.operand()});
     }
-    op.expect_same_element(kUnlabelled, "a later list of indices", op.operand(i), op.operand(first));
+    op.expect_same_element(kUnlabelled, "a later list of indices", op.operand(i),
+                           op.operand(first));
   }
 }
 
@@ -39,7 +42,8 @@ void check_padded_shape(const OpView& op, Ints low, Ints high, NamedInts interio
     if (size == kDynamic) continue;
     const int64_t between = op.multiply(std::max<int64_t>(size - 1, 0), interior[d]);
     size = op.add(op.add(size, between), op.add(low[d], high[d]));
-    if (size < 0) op.fail("C4", "the padding leaves dimension {} with the negative size {}", {d, size});
+    if (size < 0)
+      op.fail("C4", "the padding leaves dimension {} with the negative size {}", {d, size});
   }
   op.expect_shape("C4", "the result", op.result(), shape);
 }
@@ -59,7 +63,8 @@ void check_slice(const OpView& op) {
     const Dim dim = op.dim(operand, d);
     const int64_t most = dim.size != kDynamic ? dim.size : dim.bound;
     if (start[d] > limit[d] || (most != kDynamic && limit[d] > most)) {
-      op.fail("C3", "dimension {} is cut from {} to {}; expected start <= limit <= {}", {d, start[d], limit[d], most});
+      op.fail("C3", "dimension {} is cut from {} to {}; expected start <= limit <= {}",
+              {d, start[d], limit[d], most});
     }
     const int64_t length = limit[d] - start[d];
     shape.push_back({strides[d] == 1 || length == 0 ? length : (length - 1) / strides[d] + 1});
@@ -109,7 +114,8 @@ void check_concatenate(const OpView& op) {
         const int64_t sum = a == kDynamic || b == kDynamic ? kDynamic : op.add(a, b);
         known = known.size != kDynamic && more.size != kDynamic ? Dim{sum} : Dim{kDynamic, sum};
       } else if (!can_be_equal(known.size, more.size)) {
-        op.fail("C2", "operand {} is {}; expected size {} in dimension {}", {i, next, known.size, d});
+        op.fail("C2", "operand {} is {}; expected size {} in dimension {}",
+                {i, next, known.size, d});
       } else if (known.size == kDynamic && (more.size != kDynamic || known.bound == kDynamic)) {
         known = more;
       }
@@ -124,7 +130,8 @@ void check_pad(const OpView& op) {
   const NamedInts low = op.ints("edge_padding_low");
   const NamedInts high = op.ints("edge_padding_high");
   const NamedInts interior = op.ints("interior_padding");
-  for (const NamedInts& list : {low, high, interior}) op.expect_size("C2", list, op.operand().rank());
+  for (const NamedInts& list : {low, high, interior})
+    op.expect_size("C2", list, op.operand().rank());
   check_padded_shape(op, low, high, interior);
 }
 

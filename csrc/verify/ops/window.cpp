@@ -21,18 +21,13 @@ void Window::read_padding(Label label) {
   const Attr* padding = op_.attribute("padding");
   if (padding == nullptr) return;
   const Type& type = op_.type(padding->type);
-  if (type.rank() != 2 || type.shape[1] != 2 || (type.shape[0] != dims_.size() && type.shape[0] != 0)) {
+  if (type.rank() != 2 || type.shape[1] != 2 ||
+      (type.shape[0] != dims_.size() && type.shape[0] != 0)) {
     op_.fail(label, "padding has the shape {}; expected [{}, 2]", {type.shape, dims_.size()});
   }
-  IntList pairs(static_cast<size_t>(2 * type.shape[0]));
-  for (size_t i = 0; i < pairs.size(); ++i) pairs[i] = op_.module.dense_integer(*padding, i);
-  set_padding(pairs);
-}
-
-void Window::set_padding(Ints pairs) {
-  for (size_t d = 0; d < pairs.size() / 2; ++d) {
-    dims_[d].low = pairs[2 * d];
-    dims_[d].high = pairs[2 * d + 1];
+  for (size_t d = 0; std::cmp_less(d, type.shape[0]); ++d) {
+    dims_[d].low = op_.module.dense_integer(*padding, 2 * d);
+    dims_[d].high = op_.module.dense_integer(*padding, 2 * d + 1);
   }
 }
 
@@ -42,7 +37,8 @@ int64_t Window::positions(size_t dim, int64_t base) const {
   const auto dilated = [&](int64_t size, int64_t dilation) {
     return size <= 0 ? 0 : op_.add(op_.multiply(size - 1, dilation), 1);
   };
-  const int64_t room = op_.add(dilated(base, window.base_dilation), op_.add(window.low, window.high));
+  const int64_t room =
+      op_.add(dilated(base, window.base_dilation), op_.add(window.low, window.high));
   const int64_t extent = dilated(window.size, window.dilation);
   return extent > room ? 0 : (room - extent) / window.stride + 1;
 }

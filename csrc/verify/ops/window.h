@@ -22,8 +22,6 @@ class Window {
   // Each reads an optional attribute. As in MLIR, an empty list counts as absent.
   void read(int64_t WindowDim::* field, const char* name, Label count, Label positive);
   void read_padding(Label label);
-  // `pairs` has the low and the high padding of each dimension in turn.
-  void set_padding(Ints pairs);
 
   // In how many places the window fits along a base of this size.
   int64_t positions(size_t dim, int64_t base) const;

@@ -15,7 +15,7 @@ void SdyChecker::enter_unusual(OpId id) {
     case kModule:
       return;
     case kFunc:
-      return check_function(id);
+      return check_values(id, module_.arguments(id), "argument");
     case kManualComputation:
       return check_manual_computation(id);
     case kNamedComputation:
@@ -68,11 +68,14 @@ bool SdyChecker::check_attributes(OpId op) {
     } else if (name == "sdy.sharding_rule") {
       expect(false, "a #sdy.op_sharding_rule");  // A real one is not among the attributes.
     } else if (name == "sdy.propagation_edges") {
-      expect(is_propagation_edges(attr), "a #sdy.propagation_edges");
+      expect(is_propagation_edges(module_, attr), "a #sdy.propagation_edges");
       check_propagation_edges(op, attr);
       found = true;
-    } else if (name == "sdy.block_arg_propagation_edges" || name == "sdy.result_propagation_edges") {
-      const auto is_edges = [&](AttrId item) { return is_propagation_edges(module_.attrs[item]); };
+    } else if (name == "sdy.block_arg_propagation_edges" ||
+               name == "sdy.result_propagation_edges") {
+      const auto is_edges = [&](AttrId item) {
+        return is_propagation_edges(module_, module_.attrs[item]);
+      };
       expect(attr.kind == AttrKind::kArray && std::ranges::all_of(attr.items, is_edges),
              "an array of #sdy.propagation_edges");
     }
@@ -101,16 +104,17 @@ void SdyChecker::check_propagation_edges(OpId id, const Attr& attr) const {
   // The operands of an edge op's step are the edge's sources, of which there may be many.
   const bool is_edge_op = op.kind == OpKind::kDataFlowEdge || op.kind == OpKind::kFuncDataFlowEdge;
   const uint32_t num_results = op.kind == OpKind::kFunc ? 0 : op.num_results;
-  const std::vector<Edge> edges = read_edges(attr.text).edges;
+  AxisList moved;
   SmallVector<ShardingId> shardings;
-  for (const Edge& edge : edges) {
+  for (const AttrId edge_id : edges_in(module_, attr)) {
+    const Edge edge = read_edge(module_, edge_id);
+    moved.push_back(edge.axis);
     for (const EdgeEnd& end : edge.ends) {
       const uint32_t count = end.is_result ? num_results : op.num_operands;
-      const char* role = end.is_result ? "result" : "operand";
       if (end.index < 0 || end.index >= count) {
         if (is_edge_op && !end.is_result && end.index >= 0) continue;
         fail(module_, id, kUnlabelled, "a propagation edge names {}-{}, but the op has {} {}s",
-             {role, end.index, count, role});
+             {end.role(), end.index, count, end.role()});
       }
       const auto index = static_cast<uint32_t>(end.index);
       const ValueId value = end.is_result ? op.results()[index] : module_.operand(id, index);
@@ -123,19 +127,15 @@ void SdyChecker::check_propagation_edges(OpId id, const Attr& attr) const {
   }
   const MeshId mesh = common_mesh(id, shardings);
   if (!mesh) {
-    fail(module_, id, kUnlabelled, "the values that the propagation edges name have no common mesh");
+    fail(module_, id, kUnlabelled,
+         "the values that the propagation edges name have no common mesh");
   }
-  for (const Edge& edge : edges) {
-    const auto is_named = [&](MeshAxis axis) { return quote(module_.strings[axis.name]) == edge.axis; };
-    if (std::ranges::none_of(module_.meshes[mesh].axes, is_named)) {
-      fail(module_, id, kUnlabelled, "a propagation edge names axis {}, which the mesh lacks",
-           {edge.axis});
-    }
+  const Mesh& common = module_.meshes[mesh];
+  for (const AxisRef& axis : moved) {
+    if (common.position_of(axis.name) < common.axes.size()) continue;
+    fail(module_, id, kUnlabelled, "a propagation edge names axis {}, which the mesh lacks",
+         {axis});
   }
-}
-
-void SdyChecker::check_function(OpId function) {
-  check_values(function, module_.arguments(function), "argument");
 }
 
 void SdyChecker::check_edge_op(OpId op) const {
@@ -154,7 +154,8 @@ void SdyChecker::check_edge_op(OpId op) const {
       fail(module_, op, kUnlabelled,
            "the operand must be an argument of a function or a result of a call");
     }
-  } else if (producer && !has_trait(owner, trait::kDataFlow) && info(owner).name.starts_with("sdy.")) {
+  } else if (producer && !has_trait(owner, trait::kDataFlow) &&
+             info(owner).name.starts_with("sdy.")) {
     fail(module_, op, kUnlabelled, "the operand comes from {}, which has no data-flow edges",
          {info(owner).name});
   }

@@ -11,7 +11,7 @@ namespace sf::verifier {
 // after passes too, so an op that is like one seen before costs a few compares.
 class SdyChecker {
  public:
-  SdyChecker(const Module& module, const Symbols& symbols)
+  SdyChecker(const Module& module, const SymbolTables& symbols)
       : module_(module),
         symbols_(symbols),
         seen_signatures_(module.signatures.size()),
@@ -81,7 +81,6 @@ class SdyChecker {
   bool check_attributes(OpId op);
   void check_listed_shardings(OpId op, const Attr& list);
   void check_propagation_edges(OpId op, const Attr& attr) const;
-  void check_function(OpId function);
   void check_edge_op(OpId op) const;
 
   // shardings.cpp
@@ -115,7 +114,7 @@ class SdyChecker {
   void check_collective(OpId op) const;
 
   const Module& module_;
-  const Symbols& symbols_;
+  const SymbolTables& symbols_;
   Scope scope_;
   SmallVector<Scope> outer_scopes_;
   AxisList bound_axes_;

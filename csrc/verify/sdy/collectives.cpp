@@ -94,7 +94,8 @@ class SdyChecker::Collective {
     }
     for (size_t d = 0; d < dims_.size(); ++d) {
       if (same(dims_[d].span(), out_axes(d))) continue;
-      refuse("out_sharding has {} in dimension {}, but the op gives {}", {out_axes(d), d, dims_[d].span()});
+      refuse("out_sharding has {} in dimension {}, but the op gives {}",
+             {out_axes(d), d, dims_[d].span()});
     }
   }
 
@@ -127,28 +128,32 @@ class SdyChecker::Collective {
 
     // An argument of a manual computation holds the in_sharding, manual axes included.
     const OpId owner = module_.values[home].owner;
-    const bool is_local = module_.ops[owner].kind == OpKind::kManualComputation && !module_.defining_op(home);
+    const bool is_local =
+        module_.ops[owner].kind == OpKind::kManualComputation && !module_.defining_op(home);
     const auto visible = [&](AxesId axes) {
       AxisList kept;
       for (const AxisRef& axis : module_.axes[axes]) {
-        if (!is_local || !has_axis_named(manual_axes_of(module_, owner), axis.name)) kept.push_back(axis);
+        if (!is_local || !has_axis_named(manual_axes_of(module_, owner), axis.name))
+          kept.push_back(axis);
       }
       return kept;
     };
     replicated_ = visible(in_.replicated);
     unreduced_ = visible(in_.unreduced);
     if (in_.dims.size() != dims_.size()) {
-      refuse("out_sharding has rank {}, but the operand's sharding has rank {}", {dims_.size(), in_.dims.size()});
+      refuse("out_sharding has rank {}, but the operand's sharding has rank {}",
+             {dims_.size(), in_.dims.size()});
     }
     bool is_replicated = true;
     for (size_t d = 0; d < dims_.size(); ++d) {
       dims_[d] = visible(in_.dims[d].axes);
       is_replicated &= dims_[d].empty();
     }
-    const bool may_change_mesh = kind_ == OpKind::kSdyCollectivePermute ||
-                                 (kind_ == OpKind::kSdyAllSlice && is_replicated);
+    const bool may_change_mesh =
+        kind_ == OpKind::kSdyCollectivePermute || (kind_ == OpKind::kSdyAllSlice && is_replicated);
     if (in_mesh_ != &mesh_ && !may_change_mesh) {
-      refuse("out_sharding is on mesh {}, but the operand is on another, {}", {out_.mesh, in_.mesh});
+      refuse("out_sharding is on mesh {}, but the operand is on another, {}",
+             {out_.mesh, in_.mesh});
     }
   }
 
@@ -177,7 +182,8 @@ class SdyChecker::Collective {
     for (const int64_t id : attribute(name)) lists.push_back(list(id));
     check_lists(lists);
     if (lists.size() != dims_.size()) {
-      refuse("{} has {} lists; expected one for each of the {} dimensions", {name, lists.size(), dims_.size()});
+      refuse("{} has {} lists; expected one for each of the {} dimensions",
+             {name, lists.size(), dims_.size()});
     }
     AxisList all;
     for (size_t d = 0; d < lists.size(); ++d) {
@@ -199,10 +205,12 @@ class SdyChecker::Collective {
         if (dim < 0 || dim >= std::ssize(dims_)) {
           refuse("params names dimension {}; expected one in [0, {})", {dim, dims_.size()});
         }
-        if (std::exchange(used[static_cast<size_t>(dim)], true)) refuse("params names dimension {} twice", {dim});
+        if (std::exchange(used[static_cast<size_t>(dim)], true))
+          refuse("params names dimension {} twice", {dim});
       }
       if (i > 0 && params[i + 1] < params[i - 2]) {
-        refuse("the source dimensions must ascend, but {} follows {}", {params[i + 1], params[i - 2]});
+        refuse("the source dimensions must ascend, but {} follows {}",
+               {params[i + 1], params[i - 2]});
       }
       remove(static_cast<size_t>(params[i + 1]), lists[i / 3]);
       add(static_cast<size_t>(params[i + 2]), lists[i / 3]);

@@ -30,11 +30,13 @@ void SdyChecker::check_manual_computation(OpId op) {
   SmallVector<ShardingId> shardings;
   const auto check = [&](Place place, ValueId holder, ValueId global, TypeId local) {
     shardings.push_back(module_.values[holder].sharding);
-    check_local_type(place, shardings.back(), module_.type_of(global), module_.types[local], manual_axes);
+    check_local_type(place, shardings.back(), module_.type_of(global), module_.types[local],
+                     manual_axes);
   };
   const IdRange<ValueId> arguments = module_.arguments(op);
   for (uint32_t i = 0; i < arguments.size(); ++i) {
-    check({op, "operand", i}, arguments[i], module_.operand(op, i), module_.values[arguments[i]].type);
+    check({op, "operand", i}, arguments[i], module_.operand(op, i),
+          module_.values[arguments[i]].type);
   }
   for (uint32_t i = 0; i < returned.size(); ++i) {
     check({op, "result", i}, module_.result(op, i), module_.result(op, i), returned[i]);
@@ -42,8 +44,11 @@ void SdyChecker::check_manual_computation(OpId op) {
 
   if (!shardings.empty() && !manual_axes.empty()) {
     const MeshId mesh = common_mesh(op, shardings);
-    if (!mesh) refuse({op}, "all in_shardings and out_shardings must have one mesh, or an empty one");
-    const auto has_it = [&](ShardingId id) { return find_mesh(module_.shardings[id].mesh) == mesh; };
+    if (!mesh)
+      refuse({op}, "all in_shardings and out_shardings must have one mesh, or an empty one");
+    const auto has_it = [&](ShardingId id) {
+      return find_mesh(module_.shardings[id].mesh) == mesh;
+    };
     const MeshRef name = module_.shardings[*std::ranges::find_if(shardings, has_it)].mesh;
     check_axes({op}, {&manual_axes, 1}, name, module_.meshes[mesh]);
   }
@@ -57,7 +62,8 @@ void SdyChecker::check_local_type(Place place, ShardingId id, const Type& global
   if (!global.is_shaped()) return;
   const Sharding& sharding = module_.shardings[id];
   if (sharding.dims.size() != global.rank() || global.kind == TypeKind::kUnrankedTensor) {
-    refuse(place, "{} cannot enter or leave a manual computation on a single-device mesh", {global});
+    refuse(place, "{} cannot enter or leave a manual computation on a single-device mesh",
+           {global});
   }
 
   const Mesh& mesh = module_.meshes[find_mesh(sharding.mesh)];

@@ -1,56 +1,55 @@
 #include "verify/sdy/edges.h"
 
-#include <charconv>
-
 #include "verify/message.h"
 
 namespace sf::verifier {
 namespace {
 
-// Takes `word` and the number after it from the front of `text`, if they are there.
-bool take(std::string_view& text, std::string_view word, int64_t& number) {
-  if (!text.starts_with(word)) return false;
-  text.remove_prefix(word.size());
-  std::from_chars(text.data(), text.data() + text.size(), number);
-  return true;
+std::span<const AttrId> items_of(const Module& module, const Attr& attr, std::string_view field) {
+  const Attr* list = module.find(attr.fields, field);
+  return list != nullptr ? list->items : std::span<const AttrId>();
 }
 
 }  // namespace
 
-Edges read_edges(std::string_view text) {
-  Edges found;
-  while (!text.empty()) {
-    int64_t number = 0;
-    const bool is_result = text[0] == 'r';
-    if (text[0] == '"') {
-      const size_t length = std::min(text.find('"', 1), text.size() - 1) + 1;
-      found.edges.push_back({text.substr(0, length)});
-      text.remove_prefix(length);
-    } else if (take(text, "step-", number)) {
-      found.steps.push_back(number);
-    } else if (!found.edges.empty() && take(text, is_result ? "result-" : "operand-", number)) {
-      found.edges.back().ends.push_back({is_result, number});
-    } else {
-      text.remove_prefix(1);
-    }
+SmallVector<AttrId> edges_in(const Module& module, const Attr& attr) {
+  SmallVector<AttrId> edges;
+  for (const AttrId step : items_of(module, attr, "steps")) {
+    edges.append(items_of(module, module.attrs[step], "edges"));
   }
+  return edges;
+}
+
+Edge read_edge(const Module& module, AttrId edge) {
+  const Attr& attr = module.attrs[edge];
+  Edge found{module.axes[module.find(attr.fields, "axis")->id<AxesId>()][0]};
+  const auto add = [&](NamedAttrs end) {
+    found.ends.push_back(
+        {module.find_text(end, "type") == "result", module.find_integer(end, "index")});
+  };
+  add(module.find_fields(attr.fields, "source"));
+  for (const AttrId target : items_of(module, attr, "targets")) add(module.attrs[target].fields);
   return found;
 }
 
-std::string problem_with_edges(const Module& module, std::string_view text) {
-  auto [steps, edges] = read_edges(text);
+std::string problem_with_edges(const Module& module, const Attr& attr) {
+  SmallVector<int64_t> steps;
+  for (const AttrId step : items_of(module, attr, "steps")) {
+    steps.push_back(module.find_integer(module.attrs[step].fields, "step"));
+  }
   std::ranges::sort(steps);
   if (!steps.empty() && steps[0] < 0) {
     return format(module, "the propagation edges have the negative step {}", {steps[0]});
   }
-  if (const auto twice = std::ranges::adjacent_find(steps); twice != steps.end()) {
+  if (const int64_t* twice = std::ranges::adjacent_find(steps); twice != steps.end()) {
     return format(module, "the propagation edges list step {} twice", {*twice});
   }
-  for (Edge& edge : edges) {
+  for (const AttrId id : edges_in(module, attr)) {
+    Edge edge = read_edge(module, id);
     std::ranges::sort(edge.ends);
-    if (const auto twice = std::ranges::adjacent_find(edge.ends); twice != edge.ends.end()) {
+    if (const EdgeEnd* twice = std::ranges::adjacent_find(edge.ends); twice != edge.ends.end()) {
       return format(module, "a propagation edge of axis {} names {}-{} twice",
-                    {edge.axis, twice->is_result ? "result" : "operand", twice->index});
+                    {edge.axis, twice->role(), twice->index});
     }
   }
   return {};

@@ -1,9 +1,7 @@
-// `#sdy.propagation_edges<[{step-1 = [{"x" = operand-0 -> [result-0]}]}]>`, which the IR keeps as
-// the text that MLIR prints.
+// `#sdy.propagation_edges<[{step-1 = [{"x" = operand-0 -> [result-0]}]}]>`.
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "ir/module.h"
 
@@ -13,27 +11,25 @@ struct EdgeEnd {
   bool is_result = false;
   int64_t index = 0;
 
+  const char* role() const { return is_result ? "result" : "operand"; }
   auto operator<=>(const EdgeEnd&) const = default;
 };
 
 // How one axis moved in one step.
 struct Edge {
-  std::string_view axis;      // In quotes, as printed.
-  std::vector<EdgeEnd> ends;  // The source, then the targets.
+  AxisRef axis;
+  SmallVector<EdgeEnd> ends;  // The source, then the targets.
 };
 
-struct Edges {
-  std::vector<int64_t> steps;
-  std::vector<Edge> edges;
-};
-
-inline bool is_propagation_edges(const Attr& attr) {
-  return attr.kind == AttrKind::kOther && attr.text.starts_with("#sdy.propagation_edges<");
+inline bool is_propagation_edges(const Module& module, const Attr& attr) {
+  return attr.kind == AttrKind::kStruct && module.strings[attr.name] == "sdy.propagation_edges";
 }
 
-Edges read_edges(std::string_view text);
+// Those of all steps.
+SmallVector<AttrId> edges_in(const Module& module, const Attr& attr);
+Edge read_edge(const Module& module, AttrId edge);
 
 // What is wrong with the attribute wherever it stands, or an empty string.
-std::string problem_with_edges(const Module& module, std::string_view text);
+std::string problem_with_edges(const Module& module, const Attr& attr);
 
 }  // namespace sf::verifier

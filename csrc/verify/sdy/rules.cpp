@@ -1,4 +1,5 @@
-// An op's sharding rule, against its types. Sizes are not compared: built-in rules depart from them.
+// An op's sharding rule, against its types. Sizes are not compared: built-in rules depart from
+// them.
 #include "verify/sdy/checker.h"
 
 namespace sf::verifier {
@@ -23,7 +24,8 @@ void SdyChecker::check_rule(OpId op) {
   if (rule.num_operands != signature.operands.size() ||
       rule.num_results() != signature.results.size()) {
     refuse(place, "the sharding rule maps {} operands and {} results, but the op has {} and {}",
-           {rule.num_operands, rule.num_results(), signature.operands.size(), signature.results.size()});
+           {rule.num_operands, rule.num_results(), signature.operands.size(),
+            signature.results.size()});
   }
 
   SmallVector<uint32_t, 16> last_tensor(rule.factors.size(), kUnused);
@@ -33,7 +35,8 @@ void SdyChecker::check_rule(OpId op) {
     const uint32_t index = is_result ? tensor - rule.num_operands : tensor;
     const Type& type = module_.types[(is_result ? signature.results : signature.operands)[index]];
     if (!type.has_static_shape()) {
-      refuse(place, "a sharding rule needs tensors of static shape, but {} {} is {}", {role, index, type});
+      refuse(place, "a sharding rule needs tensors of static shape, but {} {} is {}",
+             {role, index, type});
     }
     if (rule.rank(tensor) != type.rank()) {
       refuse(place, "the sharding rule gives {} {} rank {}, but it is {}",
@@ -64,7 +67,8 @@ void SdyChecker::check_rule(OpId op) {
   }
   for (uint32_t factor = 0; factor < last_tensor.size(); ++factor) {
     if (last_tensor[factor] != kUnused) continue;
-    refuse(place, "factor {} of the sharding rule is on no operand or result", {factor_name(factor)});
+    refuse(place, "factor {} of the sharding rule is on no operand or result",
+           {factor_name(factor)});
   }
   seen_signatures_[module_.ops[op].signature].rule = module_.ops[op].rule;
 }

@@ -140,17 +140,20 @@ void SdyChecker::check_axes(Place place, std::span<const Axes> lists, MeshRef na
     for (const AxisRef& axis : axes) {
       const size_t position = mesh.position_of(axis.name);
       if (position == mesh.axes.size()) {
-        refuse(place, "no axis {} in mesh {}; it has {}", {axis.name, name, axis_names(module_, mesh)});
+        refuse(place, "no axis {} in mesh {}; it has {}",
+               {axis.name, name, axis_names(module_, mesh)});
       }
       const int64_t whole = mesh.axes[position].size;
       if (axis.is_sub_axis()) {
         if (axis.pre_size < 1 || axis.size < 2) {
-          refuse(place, "sub-axis {} needs a pre-size of at least 1 and a size of at least 2", {axis});
+          refuse(place, "sub-axis {} needs a pre-size of at least 1 and a size of at least 2",
+                 {axis});
         }
         if (whole % axis.pre_size != 0 || whole / axis.pre_size % axis.size != 0) {
           refuse(place, "sub-axis {} does not divide its axis, of size {}", {axis, whole});
         }
-        if (axis.size == whole) refuse(place, "sub-axis {} is the whole axis; write {}", {axis, axis.name});
+        if (axis.size == whole)
+          refuse(place, "sub-axis {} is the whole axis; write {}", {axis, axis.name});
       }
       if (&axis != axes.data() && can_merge(all.back(), axis)) {
         refuse(place, "the neighbours {} and {} must be merged into one", {all.back(), axis});
@@ -159,14 +162,16 @@ void SdyChecker::check_axes(Place place, std::span<const Axes> lists, MeshRef na
     }
   }
   if (all.size() < 2) return;
-  std::ranges::sort(all, {}, [](const AxisRef& axis) { return std::pair(axis.name, axis.pre_size); });
+  std::ranges::sort(all, {},
+                    [](const AxisRef& axis) { return std::pair(axis.name, axis.pre_size); });
   for (uint32_t i = 1; i < all.size(); ++i) {
     if (all[i - 1] == all[i]) refuse(place, "axis {} is used twice", {all[i]});
     if (overlap(all[i - 1], all[i])) refuse(place, "axes {} and {} overlap", {all[i - 1], all[i]});
   }
 }
 
-void SdyChecker::check_mesh_order(Place place, const char* what, Axes axes, const Mesh& mesh) const {
+void SdyChecker::check_mesh_order(Place place, const char* what, Axes axes,
+                                  const Mesh& mesh) const {
   for (size_t i = 1; i < axes.size(); ++i) {
     if (before_in_mesh(axes[i], axes[i - 1], mesh)) {
       refuse(place, "the {} axes must be in the mesh's order, with {} before {}",
@@ -178,7 +183,8 @@ void SdyChecker::check_mesh_order(Place place, const char* what, Axes axes, cons
 void SdyChecker::check_not_bound(Place place, Axes axes) const {
   for (const AxisRef& axis : axes) {
     if (has_axis_named(bound_axes_, axis.name)) {
-      refuse(place, "axis {} is already manual in an enclosing sdy.manual_computation", {axis.name});
+      refuse(place, "axis {} is already manual in an enclosing sdy.manual_computation",
+             {axis.name});
     }
   }
 }

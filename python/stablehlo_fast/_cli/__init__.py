@@ -19,6 +19,7 @@ from .._error import Error, did_you_mean, printable
 PROGRAM = "stablehlo-fast"
 COMMANDS = {
     "propagate": "run Shardy's propagation pipeline and print the module",
+    "verify": "check a module against the constraints of StableHLO, sdy and MLIR",
     "convert": "write a module as a portable artifact, or as text",
     "opt": "run single passes, with the command line of sdy_opt",
 }
