@@ -74,6 +74,11 @@ def test_the_readme_python_runs(monkeypatch, capsys):
     assert "sdy.sharding_per_value" in capsys.readouterr().out
 
 
+def test_the_readme_links_every_page():
+    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", page("README.md")))
+    assert linked == {path.name for path in (ROOT / "docs").glob("*.md")} - {"index.md"}
+
+
 def test_the_two_copies_of_the_version_agree():
     assert f'\nversion = "{sf.__version__}"\n' in page("pyproject.toml")
 

@@ -41,7 +41,7 @@ def test_an_error_after_a_pickle_points_into_the_original_text():
     module = sf.parse("\n\n" + SMALL.replace("8x8", "?x8"), file="dynamic.mlir")
     messages = []
     for each in (module, through_pickle(module)):
-        with pytest.raises(sf.Error, match="dynamic.mlir:6:") as raised:
+        with pytest.raises(sf.Error, match=r"dynamic\.mlir:6:") as raised:
             sf.propagate(each)
         messages.append(str(raised.value))
     assert messages[0] == messages[1]
