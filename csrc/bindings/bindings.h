@@ -55,6 +55,7 @@ nb::str to_str(std::string_view bytes);
 SourceText borrow(nb::handle text, const nb::str& name);
 
 // One for each file of this folder.
+void bind_analysis(nb::module_& m);
 void bind_debug(nb::module_& m);
 void bind_module(nb::module_& m);
 void bind_passes(nb::module_& m);

@@ -24,4 +24,5 @@ NB_MODULE(_core, m) {
   bind_portability(m);
   bind_reader(m);
   bind_debug(m);
+  bind_analysis(m);
 }
