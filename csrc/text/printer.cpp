@@ -1,11 +1,45 @@
 #include "text/printer.h"
 
+#include "text/write/module_writer.h"
+#include "text/write/writer.h"
+
 namespace sf {
-FlatVector<char> print(const Module&, const PrintOptions&, const Control&) {
-  throw Error("not implemented yet");
+namespace {
+
+std::string written(const Tables& tables, const std::function<void(text::Writer&)>& write) {
+  text::Output out;
+  text::run_with_enough_stack({}, [&](text::Nesting& nesting, const Control&) {
+    out.clear();
+    text::Writer writer(tables, out, nesting);
+    write(writer);
+  });
+  return std::string(out.view());
 }
-std::string print_attribute(const Tables&, AttrId) { throw Error("not implemented yet"); }
-std::string print_sharding(const Tables&, ShardingId) { throw Error("not implemented yet"); }
-std::string print_rule(const Tables&, RuleId) { throw Error("not implemented yet"); }
-std::string print_axis(const Tables&, const AxisRef&) { throw Error("not implemented yet"); }
+
+}  // namespace
+
+FlatVector<char> print(const Module& module, const PrintOptions& options, const Control& control) {
+  FlatVector<char> printed;
+  text::run_with_enough_stack(control, [&](text::Nesting& nesting, const Control& own) {
+    printed = text::write_module(module, options, own, nesting);
+  });
+  return printed;
+}
+
+std::string print_attribute(const Tables& tables, AttrId attribute) {
+  return written(tables, [&](text::Writer& writer) { writer.attribute(attribute); });
+}
+
+std::string print_sharding(const Tables& tables, ShardingId sharding) {
+  return written(tables, [&](text::Writer& writer) { writer.sharding(sharding); });
+}
+
+std::string print_rule(const Tables& tables, RuleId rule) {
+  return written(tables, [&](text::Writer& writer) { writer.rule(rule); });
+}
+
+std::string print_axis(const Tables& tables, const AxisRef& axis) {
+  return written(tables, [&](text::Writer& writer) { writer.axis(axis); });
+}
+
 }  // namespace sf
