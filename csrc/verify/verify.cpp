@@ -12,7 +12,7 @@ namespace sf {
 namespace verifier {
 namespace {
 
-// Whether the blocks of two ops take and return the same types.
+// Whether two ops, with one block in each region, take and return the same types in them.
 bool same_bodies(const Module& module, OpId a, OpId b) {
   BlockId other = module.ops[b].first_block;
   for (const BlockId block : module.blocks_of(a)) {
@@ -85,7 +85,7 @@ class Verifier {
     if (has_regions) enter_regions(view, contract);
     const bool has_place = check_place(view);
     const bool is_repeat = seen.example && !contract.reads_neighbours &&
-                           (contract.check == nullptr || same_bodies(module_, id, seen.example));
+                           (contract.terminator == OpKind::kUnknown || same_bodies(module_, id, seen.example));
     if (!is_repeat && contract.check != nullptr) contract.check(view);
     seen = {id, !has_regions && !has_place && !contract.reads_neighbours};
   }
