@@ -319,7 +319,7 @@ def test_reprs(module):
 
 def test_native_ids_are_checked(module):
     reader = sf._core.Reader(module._native)
-    readers = "op operands blocks_of has_body arguments ops_in value uses only_user signature type"
+    readers = "op operands blocks_of has_body arguments ops_in value uses home signature type"
     readers += " attribute elements resource mesh sharding rule site location"
     for name in readers.split():
         with pytest.raises(IndexError):

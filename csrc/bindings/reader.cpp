@@ -3,6 +3,7 @@
 
 #include "bindings/rows.h"
 #include "ir/walk.h"
+#include "propagation/homes.h"
 #include "text/printer.h"
 
 namespace sf::bindings {
@@ -66,10 +67,14 @@ struct Reader {
   }
   Row ops_in(uint32_t block) const { return row_of(module.ops_in(checked(module.blocks, block))); }
 
-  Row value(uint32_t index) const {
+  ValueId owned_value(uint32_t index) const {
     const ValueId id = checked(module.values, index);
+    if (!module.values[id].owner) throw nb::index_error("this value belongs to no op");
+    return id;
+  }
+  Row value(uint32_t index) const {
+    const ValueId id = owned_value(index);
     const Value& value = module.values[id];
-    if (!value.owner) throw nb::index_error("this value belongs to no op");
     const bool is_argument = !module.defining_op(id);
     const IdRange<ValueId> siblings = is_argument ? module.blocks[module.block_of(id)].arguments
                                                   : module.ops[value.owner].results();
@@ -80,10 +85,10 @@ struct Reader {
     return row_of(module.uses_of(checked(module.values, value)),
                   [&](UseId use) { return row(module.uses[use].user, module.operand_index(use)); });
   }
-  nb::object only_user(uint32_t index) const {
-    const ValueId value = checked(module.values, index);
-    if (!module.has_one_use(value)) return nb::none();
-    return to_python(module.uses[module.values[value].first_use].user);
+  // The value that holds its sharding during propagation; itself if none does.
+  uint32_t home(uint32_t value) const {
+    const ValueId home = home_of(module, owned_value(value));
+    return home ? home.index : value;
   }
 
   Row signature(uint32_t index) const {
@@ -246,7 +251,7 @@ void bind_reader(nb::module_& m) {
       .def("ops_in", &Reader::ops_in)
       .def("value", &Reader::value)
       .def("uses", &Reader::uses)
-      .def("only_user", &Reader::only_user)
+      .def("home", &Reader::home)
       .def("signature", &Reader::signature)
       .def("type", &Reader::type)
       .def("attribute", &Reader::attribute)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import cast
 
 from .. import _core
 from ..ir import Operation, Sharding, Value
@@ -150,15 +149,7 @@ class Origins:
 
 def _home(value: Value) -> Value:
     """The value that holds the sharding of `value` during propagation."""
-    owner = value.owner
-    if value.is_argument and owner.name == "stablehlo.async_start":
-        return _home(owner.operands[value.index])
-    if value.is_argument and owner.name == "stablehlo.while":
-        first_result = owner._row.first_result
-        value = Value(value._store, first_result + value.index)
-    user = value._store.reader.only_user(value._index)
-    edge = None if user is None else Operation(value._store, cast(int, user))
-    return edge.results[0] if edge and edge.name == _EDGE else value
+    return Value(value._store, value._store.reader.home(value._index))
 
 
 def _returns(store: Store) -> Iterator[tuple[int, Value, Value]]:
