@@ -149,7 +149,7 @@ void OpWriter::field(const Piece& piece) {
     case Field::kTypedOperands:
     case Field::kPassedOperands:
     case Field::kReturned: {
-      const bool has_dictionary = piece.field == Field::kReturned && !progress_->others.empty();
+      const bool has_dictionary = piece.field == Field::kReturned;
       if (num_operands != 0 || has_dictionary) out_ << ' ';
       operands(0, num_operands);
       if (has_dictionary) dictionary(" {", "}", /*inherent_only=*/false);
