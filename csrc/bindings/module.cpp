@@ -27,12 +27,12 @@ FlatVector<char> printed(const Handle& handle, bool generic, bool locations) {
   });
 }
 
-// Whether the text had nothing but comments: no op, not even `module {}`.
+// Whether the text had nothing but comments and aliases: no op, not even `module {}`.
 bool is_blank(const Handle& handle) {
   if (handle->blocks[handle->top_block()].first_op) return false;
   for (std::string_view rest = handle->source->text;;) {
     rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
-    if (!rest.starts_with("//")) return rest.empty();
+    if (!rest.starts_with("//") && !rest.starts_with("#loc")) return rest.empty();
     rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
   }
 }

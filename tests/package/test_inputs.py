@@ -32,6 +32,7 @@ NEAR_MISSES = {
     "HLO text": b"HloModule jit_f, entry_computation_layout={()->f32[]}\n\nENTRY main {\n}\n",
     "a jaxpr": b"{ lambda ; a:f32[]. let b:f32[] = sin a in (b,) }",
     "is empty": b" \n// Nothing.\n",
+    "has no module": b'#loc1 = loc("x")\n',
     "zip archive": b"PK\x03\x04\x14\x00",
     "binary file": b"\x7fELF\x02\x01\x01\x00\x00",
     "Git LFS": b"version https://git-lfs.github.com/spec/v1\n",

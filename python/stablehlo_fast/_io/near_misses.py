@@ -48,9 +48,8 @@ def _reworded(error: Error, cause: str) -> Error:
 def _is_cut_off(data: bytes, error: Error) -> bool:
     if error.line is None:
         return False
-    data = data.rstrip()
-    last_line = data[data.rfind(b"\n") + 1 :]
-    if error.line > data.count(b"\n"):
-        return data.count(b"{") > data.count(b"}") or last_line.count(b"(") > last_line.count(b")")
+    if error.line > data.rstrip().count(b"\n"):
+        ends_in_an_alias = data.startswith(b"#", data.rfind(b"\n") + 1)
+        return ends_in_an_alias or data.count(b"{") > data.count(b"}")
     # The aliases of locations follow the module, so losing them shows at their first use.
     return "#loc" in error.cause and "alias" in error.cause
