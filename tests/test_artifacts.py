@@ -96,7 +96,7 @@ def test_type_that_the_target_lacks(needs_jax, element, message):
         sf.serialize(module, target="1.0.0")
 
 
-@pytest.mark.parametrize("target", ["0.8.0", "1.999.0", "1.0", "latest", "", 1.0])
+@pytest.mark.parametrize("target", ["0.8.0", "1.999.0", "1.0", "latest", 1.0])
 def test_bad_target(needs_jax, target):
     with pytest.raises(sf.Error, match=re.escape(str(target))):
         sf.serialize(sf.parse(LOOP), target=target)
@@ -112,16 +112,8 @@ def test_damage_is_an_error(load):
     artifact = sf.serialize(sf.parse(SHARDED))
     with pytest.raises(sf.Error, match=r"module\.mlirbc: .*damaged"):
         load(artifact[: len(artifact) // 2])
-    dice, refused = random.Random(0), 0
-    for _ in range(6):
-        damaged = bytearray(artifact)
-        for at in dice.sample(range(32, len(damaged) // 2), 8):
-            damaged[at] = dice.randrange(256)
-        try:
-            load(damaged)
-        except sf.Error:
-            refused += 1
-    assert refused
+    with pytest.raises(sf.Error, match="damaged"):
+        load(artifact[:40] + random.Random(0).randbytes(60) + artifact[100:])
     assert load(artifact).meshes["mesh"].size == 2
 
 

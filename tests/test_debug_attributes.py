@@ -59,8 +59,7 @@ func.func @main(%a: tensor<12xf32> {sharded('{"x"}')}, %b: tensor<12xf32> {shard
   sdy.sharding_group %b group_id=0 : tensor<12xf32>
   return
 }}""")
-    first, _ = module.operation.walk("sdy.sharding_constraint")
-    assert first.attributes["sdy.sharding_origins"] == {"x": "input: 0"}
+    assert origins(module, "sdy.sharding_constraint") == [{"y": "input: 1"}, {"x": "input: 0"}]
     assert "sdy.sharding_origin_name" not in str(module)
 
 

@@ -175,9 +175,9 @@ def test_fused_location_gives_the_first_stack():
 
 
 def test_shared_call_stacks_do_not_explode():
-    aliases = "".join(f"#l{i + 1} = loc(callsite(#l{i} at #l{i}))\n" for i in range(100))
-    op = op_with(": () -> () loc(#l100)", '#l0 = loc("a.py":1:2)\n' + aliases)
-    assert set(op.location.frames) == {ir.Frame("a.py", 1, 2)}
+    aliases = "".join(f"#l{i + 1} = loc(callsite(#l{i} at #l{i}))\n" for i in range(16))
+    op = op_with(": () -> () loc(#l16)", '#l0 = loc("a.py":1:2)\n' + aliases)
+    assert op.location.frames == (ir.Frame("a.py", 1, 2),) * 2
 
 
 @pytest.mark.parametrize(

@@ -154,11 +154,10 @@ class Jaxlib:
 
 def _inside(module: Any) -> Iterator[Any]:
     """The ops of a module in pre-order."""
-    pending = [module.operation]
+    pending = [it.operation for it in module.body][::-1]
     while pending:
         op = pending.pop()
-        if op is not module.operation:
-            yield op
+        yield op
         inner = [it.operation for region in op.regions for block in region for it in block]
         pending += reversed(inner)
 

@@ -83,12 +83,15 @@ class Origins:
         self.labelled = labels.apply(store.native)
 
     def _seed_manual_computation(self, op: Operation, name: str) -> None:
+        """Its origins are those of its edge ops, so without them it has none."""
         inputs = zip(op.regions[0][0].arguments, op.operands, strict=True)
         for index, (argument, operand) in enumerate(inputs):
-            self._seed_own(_home(argument), argument.sharding, f"{name}_input: {index}")
-            self._seed_operand(operand, f"{name}_input: {index}")
+            if (edge := _home(argument)) != argument:
+                self._seed_own(edge, argument.sharding, f"{name}_input: {index}")
+                self._seed_operand(operand, f"{name}_input: {index}")
         for index, result in enumerate(op.results):
-            self._seed_own(_home(result), result.sharding, f"{name}_output: {index}")
+            if (edge := _home(result)) != result:
+                self._seed_own(edge, result.sharding, f"{name}_output: {index}")
 
     def _seed_own(self, value: Value, sharding: Sharding | None, name: str) -> None:
         self._own_names[value._index] = name

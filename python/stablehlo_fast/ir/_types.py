@@ -116,10 +116,10 @@ class Type:
         import ml_dtypes
         import numpy as np
 
-        if self._kind != "complex" and (element := self.element_type) is not None:
+        if self._kind in ("tensor", "buffer") and (element := self.element_type) is not None:
             return element.dtype
         name = _DTYPE_NAMES.get(self._text, "")
-        if not name and self._kind == "integer":
+        if not name and self._kind in ("integer", "quantized"):
             name = f"{'u' * self._unsigned}int{self._width}"
         elif not name and self._kind == "float":
             name = f"float{self._width}_{self._text[2:].lower()}"  # f8E5M2 is float8_e5m2.
