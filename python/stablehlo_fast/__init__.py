@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from . import ir as ir
     from ._artifacts.serialize import serialize as serialize
     from ._error import Error as Error
+    from ._interpreter import interpret as interpret
     from ._io.load import load as load
     from ._limits import Limits as Limits
     from ._module import Module as Module
@@ -31,6 +32,7 @@ _HOMES = {
     "Module": "_module",
     "aggressive_propagate": "_passes.functions",
     "basic_propagate": "_passes.functions",
+    "interpret": "_interpreter",
     "load": "_io.load",
     "op_priority_propagate": "_passes.functions",
     "parse": "_module",

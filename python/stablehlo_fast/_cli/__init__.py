@@ -21,6 +21,7 @@ COMMANDS = {
     "propagate": "run Shardy's propagation pipeline and print the module",
     "verify": "check a module against the constraints of StableHLO, sdy and MLIR",
     "convert": "write a module as a portable artifact, or as text",
+    "run": "run a module on NumPy, with the reference interpreter",
     "opt": "run single passes, with the command line of sdy_opt",
 }
 _INTERRUPTED = 130
