@@ -25,10 +25,13 @@ class ConstraintApplier {
   void run() {
     if (module_.count(kShardingConstraint) + module_.count(kManualComputation) == 0) return;
     FlatVector<OpId> demanding;
-    walk_inner_first(module_, module_.root, [&](OpId op) {
-      const OpKind kind = module_.ops[op].kind;
-      if (kind == kShardingConstraint || kind == kManualComputation) demanding.push_back(op);
-    });
+    // The order of the functions shows in the step numbers of the edge attribute.
+    for (const OpId function : workspace_.call_graph().callee_first_order()) {
+      walk_inner_first(module_, function, [&](OpId op) {
+        const OpKind kind = module_.ops[op].kind;
+        if (kind == kShardingConstraint || kind == kManualComputation) demanding.push_back(op);
+      });
+    }
     for (const OpId op : demanding) {
       if (module_.ops[op].kind == kShardingConstraint) bypass_chain(op);
       for (const UseId use : module_.ops[op].operands()) apply(use);

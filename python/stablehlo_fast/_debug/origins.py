@@ -129,11 +129,14 @@ class Origins:
             spelling = table.spelling(self._own_names.get(value))
             _, _, op, position, is_argument, _ = reader.value(value)
             signature, *_, num_results = reader.op(op)
-            if is_argument:
+            name, num_regions, _ = signatures[signature]
+            if name == "func.func":
                 edits.on_value(value, spelling)
-            elif signatures[signature][0] in (_EDGE, _CONSTRAINT):
+            elif is_argument:  # It has no place to be shown, but its op gets an array.
+                by_op.setdefault(op, {})
+            elif name in (_EDGE, _CONSTRAINT):
                 edits.on_op(op, spelling)
-            elif num_results == 1:
+            elif num_results == 1 and not num_regions:
                 edits.on_op(op, f"[{spelling}]")
             else:
                 by_op[op][position] = spelling
