@@ -50,7 +50,8 @@ TypeSet classify_element(const Module& module, const Type& tensor) {
     case TypeKind::kComplex:
       return is_f32_or_f64(module.types[element.element]) ? kComplexNumber : 0;
     case TypeKind::kQuantized:
-      return classify_quantized(element, tensor);
+      if (module.types[element.element].signedness == Signedness::kSigned) return 0;
+return classify_quantized(element, tensor);
     default:
       return 0;
   }

@@ -1,8 +1,8 @@
 """Mutates the tables' cases at random, and compares our verdicts with MLIR's.
 
-python tests/verify/mutations.py [--count N] [--seed N] [--only TEXT] [FILE...]
+python -m verify.mutations [--count N] [--seed N] [--only TEXT] [FILE...]
 
-FILEs are more modules to start from, split at `// -----`.
+Run it in tests/. FILEs are more modules to start from, split at `// -----`.
 """
 
 import argparse
@@ -12,16 +12,16 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from tables import cases, op_module
-
 import stablehlo_fast as sf
+from harness.oracle import Oracle
+from verify.tables import cases, op_module
 
 _STRICTER = [case.reason for case in cases() if "stricter" in case.name and case.reason]
 _NUMBERS = ["0", "1", "2", "3", "4", "5", "6", "8", "-1", "-2"]
 _HUGE = ["4294967296", "9223372036854775807", "-9223372036854775807"]
 _QUANTIZED = ["i8:f32, 1.0", "i8:f32, 2.0:1", "u8:f32, 1.0", "ui8:f32, 1.0", "i16:f32, 1.0"]
 _QUANTIZED += ["i8:f16, 1.0", "i8<-9:9>:f32, 1.0", "i8:f32:0, {1.0, 2.0}", "i8:f32:1, {1.0, 1.0}"]
-_ELEMENTS = "i1 i4 i7 i8 i32 i64 ui8 ui32 si8 index f8E5M2 f8E4M3FN bf16 f16 tf32 f32 f64".split()
+_ELEMENTS = ["i1", "i4", "i7", "i8", "i32", "i64", "ui8", "ui32", "si8", "index", "f8E5M2", "f8E4M3FN", "bf16", "f16", "tf32", "f32", "f64"]
 _ELEMENTS += ["complex<f32>", "complex<f64>", *(f"!quant.uniform<{q}>" for q in _QUANTIZED)]
 _WHOLE = ["!stablehlo.token", "tuple<>", "tuple<tensor<2xf32>>", "memref<2xf32>", "tensor<*xf32>"]
 _AXES = ['"x"', '"y"', '"z"', '"x":(1)2', '"x":(2)2', '"x", "y"', ""]
@@ -65,15 +65,18 @@ _MUTATIONS = [
 
 def mutated(rng, source):
     """Changes one match of a random pattern, or every place that has the same text."""
-    while True:
-        pattern, replacement = rng.choice(_MUTATIONS)
+    for pattern, replacement in rng.sample(_MUTATIONS, len(_MUTATIONS)):
         if matches := list(re.finditer(pattern, source)):
-            break
+            return _replaced(rng, source, matches, replacement)
+    return source
+
+
+def _replaced(rng, source, matches, replacement):
     chosen = rng.choice(matches)
     new = replacement(rng, chosen[0])
     if rng.random() < 0.6:
         return source[: chosen.start()] + new + source[chosen.end() :]
-    return re.sub(pattern, lambda match: new if match[0] == chosen[0] else match[0], source)
+    return chosen.re.sub(lambda match: new if match[0] == chosen[0] else match[0], source)
 
 
 def mutants(seed, count, starts):
@@ -106,9 +109,6 @@ def agrees(kind, cause):
 
 
 def main():
-    sys.path.insert(0, str(Path(__file__).parents[1]))
-    from harness.oracle import Oracle
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--count", type=int, default=10_000)

@@ -1,10 +1,10 @@
 """Each constraint is refused for its own reason, and MLIR agrees on what is valid."""
 
 import pytest
-from mutations import agrees, mutants, our_refusal, valid_starts
-from tables import cases
 
 import stablehlo_fast as sf
+from verify.mutations import agrees, mutants, our_refusal, valid_starts
+from verify.tables import cases
 
 CASES = list(cases())
 TABLES = sorted({case.name.partition(":")[0] for case in CASES})

@@ -15,7 +15,7 @@ func.func @main(%a: tensor<2xf32> {jax.buffer_donor = true}) {
   %2 = chlo.erf %1 {sdy.sharding = #sdy.sharding_per_value<[<@m, [{}]>]>} : tensor<2xf32> -> tensor<2xf32>
   return
 }
-"""  # noqa: E501
+"""
 
 
 def test_a_valid_module():

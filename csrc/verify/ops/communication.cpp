@@ -154,7 +154,7 @@ void check_collective_reduce(const OpView& op) {
 void check_all_to_all(const OpView& op) {
   const int64_t parts = op.integer("split_count");
   const Ints groups = check_replica_groups(op, {"C5", "C7"});
-  if (!groups.empty() && groups[0] != 0 && groups[1] != parts) {
+  if (!groups.empty() &&  groups[1] != parts) {
     op.fail("C8", "each replica group has {} members; expected split_count, {}",
             {groups[1], parts});
   }

@@ -136,8 +136,7 @@ void check_reduce_window(const OpView& op) {
   window.read(&WindowDim::dilation, "window_dilations", "C10", "C11");
   window.read_padding("C12");
   const Body body = op.body();
-  check_reducer(op, "C13", body, inputs, op.signature.operands.subspan(inputs.size()),
-                op.operand().shape);
+  check_reducer(op, "C13", body, inputs, op.signature.operands.subspan(inputs.size()), op.ints("window_dimensions"));
   check_reduced(op, "C15", "C16", body, windows_in_operand(op, window));
 }
 
