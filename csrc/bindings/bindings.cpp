@@ -45,7 +45,7 @@ Control interruptible(const Limits& limits) {
             const bool first = due == Clock::time_point();
             due = now + kInterval;
             if (first) return;
-            const nb::gil_scoped_acquire acquired;
+            const WithGil acquired;
             if (PyErr_CheckSignals() != 0) throw nb::python_error();
           }};
 }
@@ -60,7 +60,7 @@ SourceText borrow(nb::handle text, const nb::str& name) {
   const auto drop = [](PyObject* object) {
     // The last module may go in any thread, with or without the GIL, or after Python has.
     if (!nb::is_alive()) return;
-    const nb::gil_scoped_acquire acquired;
+    const WithGil acquired;
     Py_DECREF(object);
   };
   return {file_name(name), bytes_of(text), std::shared_ptr<PyObject>(text.inc_ref().ptr(), drop)};

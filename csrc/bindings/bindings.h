@@ -6,6 +6,7 @@
 #include <memory>
 #include <string_view>
 
+#include "bindings/gil.h"
 #include "ir/module.h"
 #include "support/control.h"
 
@@ -36,7 +37,7 @@ Control interruptible(const Limits& limits);
 template <typename Work>
 auto call_core(const SourceText& source, const Limits& limits, Work work) {
   try {
-    const nb::gil_scoped_release released;
+    const WithoutGil released;
     return work(interruptible(limits));
   } catch (const Error& error) {
     raise_error(error, &source);

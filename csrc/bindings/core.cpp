@@ -4,6 +4,8 @@
 NB_MODULE(_core, m) {
   using namespace sf::bindings;
   m.doc() = "The native core of stablehlo_fast. It is not public.";
+  // A module that a daemon thread still holds at exit is no leak to tell the user about.
+  nb::set_leak_warnings(false);
 
   // For an Error thrown outside `call_core`, which has no source to be placed in.
   nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {

@@ -25,7 +25,7 @@ Observer observer_calling(const Handle& handle, nb::handle after_round) {
     observer.after_round = [&handle, after_round](const Module& module, size_t pass,
                                                   int64_t priority) {
       Handle copy = handle.derive(Module(module));
-      const nb::gil_scoped_acquire acquired;
+      const WithGil acquired;
       after_round(std::move(copy), pass, priority);
     };
   }

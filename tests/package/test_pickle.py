@@ -1,5 +1,6 @@
 import copy
 import pickle
+import struct
 
 import pytest
 
@@ -51,6 +52,33 @@ def test_keeps_the_limits():
     module = through_pickle(sf.parse(CONFLICTS, limits=sf.Limits(expanded_ops=1)))
     with pytest.raises(sf.Error, match="expanded_ops"):
         sf.propagate(module)
+
+
+def test_reads_format_1():
+    source = "func.func @main(%a: f32) -> (f32, f32) {\n  return %a, %a : f32, f32\n}"
+    text = b"""
+"builtin.module"() ({
+  "func.func"() <{function_type = (f32) -> (f32, f32), sym_name = "main"}> ({
+  ^bb0(%a: f32 loc("x")):
+    "func.return"(%a, %a) : (f32, f32) -> () loc(unknown)
+  }) : () -> () loc(unknown)
+}) : () -> () loc(unknown)"""
+    state = {
+        "version": 1,
+        "text": text,
+        "file": "old.mlir",
+        "source": source.encode(),
+        "sites": struct.pack("<8I", 0, 0, 0, 0, 16, 1, 43, 0),
+        "use_order": struct.pack("<2I", 1, 0),
+        "limits": {"rank": 7},
+    }
+    module = sf.Module.__new__(sf.Module)
+    module.__setstate__(state)
+    assert str(module) == str(sf.parse(source))
+    main = module.functions["main"]
+    assert main.arguments[0].location.name == "x"
+    assert str(main.body.operations[0].position) == "old.mlir:2:3"
+    assert module.__getstate__()["use_order"] == state["use_order"]
 
 
 def test_a_copy_is_the_module_itself():

@@ -13,6 +13,11 @@ import stablehlo_fast as sf
 from harness.samples import CONFLICTS, SMALL, chain
 
 
+def run_script(script, stdin):
+    arguments = [sys.executable, "-c", script]
+    return subprocess.run(arguments, input=stdin, text=True, capture_output=True, timeout=20)
+
+
 @pytest.mark.parametrize("encode", [str, str.encode])
 def test_the_text_is_held_not_copied_until_the_last_module_goes(encode):
     text = encode(chain(3))
@@ -74,6 +79,24 @@ def test_another_thread_runs_during_a_native_call(stage):
         other.join()
 
 
+def test_python_exits_cleanly_while_daemon_threads_work():
+    script = """
+import sys, threading, time
+import stablehlo_fast as sf
+
+def work(text):
+    while True:
+        str(sf.propagate(sf.parse(text)))
+
+text = sys.stdin.read()
+for _ in range(3):
+    threading.Thread(target=work, args=[text], daemon=True).start()
+time.sleep(0.1)
+"""
+    done = run_script(script, SMALL)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs an interval timer")
 def test_ctrl_c_stops_a_native_call():
     # One call with 10^10 visits to ops. If it ignored the signal, the timeout would come first.
@@ -88,11 +111,4 @@ signal.signal(signal.SIGALRM, signal.default_int_handler)
 signal.setitimer(signal.ITIMER_REAL, 0.5)
 run.run_steps(module, steps)
 """
-    done = subprocess.run(
-        [sys.executable, "-c", script],
-        input=chain(100_000),
-        text=True,
-        capture_output=True,
-        timeout=20,
-    )
-    assert done.stderr.endswith("KeyboardInterrupt\n")
+    assert run_script(script, chain(100_000)).stderr.endswith("KeyboardInterrupt\n")
