@@ -1,6 +1,8 @@
 """The debug attributes where Shardy has no single answer. The rest is in files/debug."""
 
+import pickle
 import re
+from pathlib import Path
 
 import pytest
 from differential.generator import random_program
@@ -97,3 +99,13 @@ def test_debugging_changes_no_sharding(seed):
             module.run(passes + options)
     else:
         assert shardings(module.run(passes + options)) == shardings(plain)
+
+
+def test_sunk_attributes_are_read_back():
+    """Shardy can't read the empty attribute that it prints for the loop's untouched value."""
+    text = (
+        Path(__file__).parent / "files/debug/loop_keeps_attributes_when_edges_sink.mlir"
+    ).read_text()
+    module = sf.propagate(sf.parse(text), **BOTH)
+    assert "#sdy.propagation_edges<[]>" in str(module)
+    assert str(sf.parse(str(module))) == str(pickle.loads(pickle.dumps(module))) == str(module)

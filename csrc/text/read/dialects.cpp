@@ -255,7 +255,8 @@ AttrId Reader::value(const Piece& piece) {
     case Spelling::kBodies:
     case Spelling::kEnums: {
       SmallVector<AttrId> items;
-      if (piece.spelling == Spelling::kEnums) {
+      // Shardy prints `#sdy.propagation_edges<[]>` for a loop, although it can't read that back.
+      if (piece.spelling == Spelling::kEnums || piece.detail == "sdy.propagation_one_step") {
         const DialectAttribute& syntax = *find_dialect_attribute(piece.detail);
         in.list('[', ']', [&] { items.push_back(body(syntax)); });
       } else {
