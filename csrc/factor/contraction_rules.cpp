@@ -98,17 +98,20 @@ void add_ragged_dot_factors(RuleBuilder& rule, const RuleSubject& op) {
   };
   for (size_t i = 0; i < dims.batching[kLhs].size(); ++i) {
     add_pair(rule, dims.batching, i, kPlain).on_results(result_dim++);
-    follow_in_sizes(true);
+    // With a ragged batch, XLA makes a plain dot that does not read the sizes.
+    follow_in_sizes(!has(dims.batching[kLhs], ragged));
   }
   for (const uint32_t side : {kLhs, kRhs}) {
     for (int64_t dim = 0; dim < rule.rank(side); ++dim) {
       if (!dims.is_free(side, dim) || (side == kRhs && has(group_dims, dim))) continue;
-      rule.factor(rule.size(side, dim)).on(side, dim).on_results(result_dim++);
-      follow_in_sizes(side == kLhs && !ragged_contraction);
+      const FactorKind kind = side == kLhs && dim == ragged ? kNeedReplication : kPlain;
+      rule.factor(rule.size(side, dim), kind).on(side, dim).on_results(result_dim++);
+      follow_in_sizes(side == kLhs && dims.is_free(kLhs, ragged));
     }
   }
   for (size_t i = 0; i < dims.contracting[kLhs].size(); ++i) {
-    add_pair(rule, dims.contracting, i, kReduction);
+    const bool is_ragged = dims.contracting[kLhs][i] == ragged;
+    add_pair(rule, dims.contracting, i, is_ragged ? kNeedReplication : kReduction);
     follow_in_sizes(ragged_contraction);
   }
   rule.factor(rule.size(kSizes, groups_dim), kNeedReplication).on(kSizes, groups_dim);

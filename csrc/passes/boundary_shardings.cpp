@@ -1,4 +1,6 @@
 // Cuts the shardings at the boundaries of functions down to what a framework can express.
+#include "passes/boundary_shardings.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -30,17 +32,8 @@ class Divider {
   explicit Divider(Workspace& workspace) : module_(workspace.module), symbols_(workspace.symbols) {}
 
   ShardingId divisible(ShardingId id, TypeId type_id) {
-    return known_.get_or_make({id, type_id}, [&] {
-      const Type& type = module_.types[type_id];
-      Sharding sharding = module_.shardings[id];
-      if (!type.has_static_shape() || sharding.dims.size() != type.rank()) return id;
-      DimList dims(sharding.dims);
-      for (size_t i = 0; i < dims.size(); ++i) {
-        dims[i] = divisible_part(module_, dims[i], type.shape[i], symbols_.mesh(sharding.mesh));
-      }
-      sharding.dims = dims;
-      return module_.shardings.intern(sharding);
-    });
+    return known_.get_or_make({id, type_id},
+                              [&] { return divisible_sharding(module_, symbols_, id, type_id); });
   }
 
   void update(IdRange<ValueId> values) {
@@ -61,6 +54,21 @@ class Divider {
   FlatMap<Key, ShardingId> known_;
 };
 
+}  // namespace
+
+ShardingId divisible_sharding(Module& module, const Symbols& symbols, ShardingId id,
+                              TypeId type_id) {
+  const Type& type = module.types[type_id];
+  Sharding sharding = module.shardings[id];
+  if (!type.has_static_shape() || sharding.dims.size() != type.rank()) return id;
+  DimList dims(sharding.dims);
+  for (size_t i = 0; i < dims.size(); ++i) {
+    dims[i] = divisible_part(module, dims[i], type.shape[i], symbols.mesh(sharding.mesh));
+  }
+  sharding.dims = dims;
+  return module.shardings.intern(sharding);
+}
+
 ShardingId without_open_sub_axes(Module& module, ShardingId id) {
   Sharding sharding = module.shardings[id];
   DimList dims(sharding.dims);
@@ -72,8 +80,6 @@ ShardingId without_open_sub_axes(Module& module, ShardingId id) {
   sharding.dims = dims;
   return module.shardings.intern(sharding);
 }
-
-}  // namespace
 
 void update_non_divisible_shardings(Workspace& workspace) {
   Module& module = workspace.module;

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from ._passes.functions import populate_op_sharding_rules as populate_op_sharding_rules
     from ._passes.functions import propagate as propagate
     from ._passes.functions import user_priority_propagate as user_priority_propagate
+    from ._report.analyze import analyze as analyze
+    from ._report.report import Report as Report
 
 __version__ = "0.1.0"
 
@@ -30,7 +32,9 @@ _HOMES = {
     "Error": "_error",
     "Limits": "_limits",
     "Module": "_module",
+    "Report": "_report.report",
     "aggressive_propagate": "_passes.functions",
+    "analyze": "_report.analyze",
     "basic_propagate": "_passes.functions",
     "interpret": "_interpreter",
     "load": "_io.load",

@@ -18,6 +18,7 @@ from .._error import Error, did_you_mean, printable
 
 PROGRAM = "stablehlo-fast"
 COMMANDS = {
+    "report": "show what each tensor got, what that costs, and likely mistakes",
     "propagate": "run Shardy's propagation pipeline and print the module",
     "verify": "check a module against the constraints of StableHLO, sdy and MLIR",
     "convert": "write a module as a portable artifact, or as text",

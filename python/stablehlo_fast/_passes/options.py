@@ -24,6 +24,9 @@ class RuleOptions(TypedDict, total=False):
     shardy_generates_device_code: Annotated[
         bool, Doc("Accepted as in Shardy; it has no effect on propagation.")
     ]
+    xla_rules: Annotated[
+        bool, Doc("Add XLA's rules for top-k, ragged dot and CHLO, as a compile does.", "xla_rules")
+    ]
 
 
 class DebugOptions(TypedDict, total=False):

@@ -12,12 +12,16 @@ SCHEMA = 1
 
 
 def report_as_json(report: Report) -> dict[str, Any]:
+    largest = report.largest_replicated
     return {
         "schema": SCHEMA,
         "name": report.name,
         "meshes": {name: dict(axes) for name, axes in report.meshes.items()},
         "peak_bytes_per_device": report.peak_bytes_per_device,
         "traffic_bytes": report.traffic_bytes,
+        "input_bytes_per_device": report.input_bytes_per_device,
+        "output_bytes_per_device": report.output_bytes_per_device,
+        "largest_replicated": largest and _tensor(largest),
         "unused_axes": list(report.unused_axes),
         "hints": list(report.hints),
         "findings": list(map(_finding, report.findings)),

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from .. import _core
 from .._error import Error
 
 if TYPE_CHECKING:
@@ -37,17 +38,15 @@ def names_of(module: Module) -> Names:
     """Pytree paths, or else `arg3` and `result3`. A repeated name gets its position: `x#3`."""
     names = _cache.get(module)
     if names is None:
-        main = main_function(module)
-        paths = [value.attributes.get("jax.result_info") for value in main.results]
+        inputs, outputs = _core.signature_paths(module._native)
         taken: set[str] = set()
         names = _cache[module] = Names(
-            _unique([value.location.name for value in main.arguments], "arg", taken),
-            _unique([path if isinstance(path, str) else None for path in paths], "result", taken),
+            _unique(inputs, "arg", taken), _unique(outputs, "result", taken)
         )
     return names
 
 
-def _unique(paths: list[str | None], prefix: str, taken: set[str]) -> tuple[str, ...]:
+def _unique(paths: tuple[str, ...], prefix: str, taken: set[str]) -> tuple[str, ...]:
     names = []
     for position, path in enumerate(paths):
         name = path or f"{prefix}{position}"

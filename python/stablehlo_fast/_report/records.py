@@ -33,7 +33,7 @@ class Tensor:
         dtype: As MLIR spells it, such as `bf16`.
         spec: The mesh axes of each dimension, from major to minor.
         bytes_per_device: Of one such tensor, with the padding of an uneven split.
-        mesh: A key of `Report.meshes`; None if the tensor has no sharding.
+        mesh: A key of `Report.meshes`; None if no axis splits the tensor.
         manual_axes: The axes of the `shard_map`s around it.
         annotated: Whether the program states its sharding, rather than propagation.
         count: How many ops make such a tensor on this line, as in an unrolled stack of layers.
@@ -56,7 +56,7 @@ class Tensor:
     @property
     def type_text(self) -> str:
         """As JAX writes it: `bf16[4096,16384]`."""
-        return f"{self.dtype}[{','.join(map(str, self.shape))}]"
+        return type_text(self.dtype, self.shape)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +67,7 @@ class Reshard:
         kind: The likely collective: `all-gather`, `all-reduce`, `reduce-scatter`, `all-to-all` or
             `collective-permute`.
         axes: The mesh axes that it runs over.
-        bytes: The size of its result on one device, each time.
+        bytes: The larger of its operand and its result on one device, each time.
         count: How often it runs: the number of like ops, times the trip counts of their loops.
         cause: A few words, such as `sum over a sharded dimension`.
         expected: Whether the chosen parallelism calls for it. If not, a finding may cover it.
@@ -122,6 +122,10 @@ class MemoryPoint:
     bytes: int
     op: str
     place: Place | None
+
+
+def type_text(dtype: str, shape: tuple[int, ...]) -> str:
+    return f"{dtype}[{','.join(map(str, shape))}]"
 
 
 def size_text(size: int) -> str:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 from .records import Finding, MemoryPoint, Reshard, Tensor
+
+if TYPE_CHECKING:
+    from .jax_shardings import JaxSource
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,9 @@ class Report:
         traffic_bytes: The sum of the reshards' `total_bytes`.
         peak_bytes_per_device: The most bytes that are live at once, inputs and outputs included.
         peak: Where that is.
+        input_bytes_per_device: The sum over the inputs.
+        output_bytes_per_device: The sum over the outputs.
+        largest_replicated: The largest tensor that every device holds whole, if there is one.
         unused_axes: The mesh axes, larger than 1, that split no tensor.
         hints: Remarks on the report itself, such as how to keep source locations.
     """
@@ -45,11 +51,13 @@ class Report:
     traffic_bytes: int
     peak_bytes_per_device: int
     peak: MemoryPoint
+    input_bytes_per_device: int
+    output_bytes_per_device: int
+    largest_replicated: Tensor | None
     unused_axes: tuple[str, ...]
     hints: tuple[str, ...]
     _details: Details | Callable[[], Details]
-    # The treedef of the results and the jax meshes, if the source was a live JAX object.
-    _jax: Any = field(default=None)
+    _jax: JaxSource | None = None
 
     @property
     def inputs(self) -> tuple[Tensor, ...]:
@@ -75,6 +83,20 @@ class Report:
     def memory_profile(self) -> tuple[MemoryPoint, ...]:
         """Live bytes along the program, in at most 256 stretches. A loop's body appears once."""
         return self._lists().memory_profile
+
+    def out_shardings(self, mesh: Any = None) -> Any:
+        """Returns a `NamedSharding` for each output, ready for `jax.jit(out_shardings=...)`.
+
+        They form the function's own pytree if `analyze` was given a `Lowered` or an `Exported`,
+        and a flat tuple otherwise. It needs jax.
+
+        Args:
+            mesh: A jax mesh with the module's axes. The default is the one that was lowered for,
+                or else an `AbstractMesh`.
+        """
+        from .jax_shardings import named_shardings
+
+        return named_shardings(self, mesh)
 
     def to_dict(self) -> dict[str, Any]:
         """Returns the report as JSON data."""

@@ -1,0 +1,175 @@
+#include "analysis/state.h"
+
+namespace sf {
+namespace {
+
+// The input that each tensor is an update of, element by element.
+Store<TensorId, TensorId> trace_lineage(const Subject& subject) {
+  const Program& program = subject.program;
+  Store<TensorId, TensorId> lineage(program.tensors.size());
+  for (const TensorId input : program.inputs) lineage[input] = input;
+  for (const Step& step : program.steps.items()) {
+    const OpKind kind = subject.kind_of(step);
+    const bool updates = kind == OpKind::kDynamicUpdateSlice || kind == OpKind::kScatter;
+    if (step.num_results != 1 || step.role == Role::kYield || !(step.is_pointwise || updates)) {
+      continue;
+    }
+    const TensorId result = program.results(step)[0];
+    for (const TensorId operand : program.operands(step).first(updates ? 1 : step.num_operands)) {
+      if (lineage[operand] && subject.shape_of(operand).size() == subject.shape_of(result).size()) {
+        lineage[result] = lineage[operand];
+        break;
+      }
+    }
+  }
+  return lineage;
+}
+
+// `params['a'].b` ends with `['a'].b` and with `.b`. A position, as in `[0]`, says too little.
+template <typename Visit>
+void for_each_ending(std::string_view path, Visit visit) {
+  constexpr size_t kLongest = 512;
+  if (path.size() > kLongest) path.remove_prefix(path.size() - kLongest);
+  for (size_t at = 0; (at = path.find_first_of("[.", at)) != std::string_view::npos; ++at) {
+    const std::string_view ending = path.substr(at);
+    if (ending.find_first_not_of("[]0123456789") == std::string_view::npos || visit(ending)) return;
+  }
+}
+
+class Matcher {
+ public:
+  explicit Matcher(const Subject& subject)
+      : subject_(subject),
+        module_(subject.module),
+        program_(subject.program),
+        lineage_(trace_lineage(subject)),
+        is_taken_(program_.inputs.size()) {}
+
+  FlatVector<StatePair> run() {
+    FlatVector<StatePair> pairs(program_.outputs.size());
+    // Most outputs are settled by the flow of data, so the names are indexed only for the rest.
+    for (const bool by_name : {false, true}) {
+      for (const TensorId output : program_.outputs) {
+        StatePair& pair = pairs[program_.outputs.position_of(output)];
+        if (pair.input) continue;
+        pair = by_name ? match_name(output) : match_lineage(output, true);
+        if (by_name && !pair.input) pair = match_lineage(output, false);
+        if (pair.input) is_taken_[program_.inputs.position_of(pair.input)] = true;
+      }
+    }
+    return pairs;
+  }
+
+ private:
+  struct Key {
+    StringId ending;
+    TypeId type;
+  };
+  struct Candidate {
+    TensorId input;
+    uint32_t next;
+  };
+
+  std::string_view input_path(TensorId input) const {
+    return name_in_location(module_, program_.tensors[input].home);
+  }
+  std::string_view output_path(TensorId output) const {
+    return result_path(module_, program_.main, program_.outputs.position_of(output));
+  }
+  bool is_free(TensorId input) const { return !is_taken_[program_.inputs.position_of(input)]; }
+
+  StatePair match_lineage(TensorId output, bool must_be_certain) const {
+    const TensorId input = lineage_[output];
+    if (!input || !is_free(input) ||
+        subject_.form_of(input).type != subject_.form_of(output).type) {
+      return {};
+    }
+    const NamedAttrs attributes =
+        attributes_at(module_, program_.main, "arg_attrs", program_.inputs.position_of(input));
+    bool is_certain = module_.find(attributes, "tf.aliasing_output") != nullptr ||
+                      module_.find(attributes, "jax.buffer_donor") != nullptr;
+    if (!is_certain) {
+      const std::string_view path = input_path(input);
+      for_each_ending(output_path(output),
+                      [&](std::string_view ending) { return is_certain = path.ends_with(ending); });
+    }
+    return is_certain || !must_be_certain ? StatePair{input, is_certain} : StatePair();
+  }
+
+  // A gradient has the path of its parameter, but it is not fed back.
+  bool is_gradient(TensorId output) const {
+    const StepId step = program_.tensors[output].producer;
+    if (!step) return false;
+    const ValueId home = program_.tensors[program_.operands(program_.steps[step])[0]].home;
+    const SiteId site = home ? module_.site_of(home) : SiteId();
+    LocId id = site ? module_.source->sites[site].location : LocId();
+    while (id && module_.source->locations[id].kind == LocKind::kName) {
+      const Location& location = module_.source->locations[id];
+      if (location.text.find("transpose(") != std::string_view::npos) return true;
+      id = location.children.empty() ? LocId() : location.children[0];
+    }
+    return false;
+  }
+
+  void index_inputs() {
+    is_indexed_ = true;
+    for (uint32_t index = program_.inputs.size(); index-- > 0;) {
+      const TensorId input = program_.inputs[index];
+      if (!is_free(input)) continue;
+      const auto add = [&](std::string_view ending) {
+        uint32_t& first =
+            first_.get_or_add({endings_.intern(ending), subject_.form_of(input).type}, UINT32_MAX);
+        candidates_.push_back({input, std::exchange(first, candidates_.size())});
+        return false;
+      };
+      for_each_ending(input_path(input), add);
+      add(concat("['", input_path(input),
+                 "']"));  // An argument `m` may come back as `result['m']`.
+    }
+  }
+
+  StatePair match_name(TensorId output) {
+    if (is_gradient(output)) return {};
+    if (!is_indexed_) index_inputs();
+    StatePair pair;
+    for_each_ending(output_path(output), [&](std::string_view ending) {
+      const Key key{endings_.find(ending), subject_.form_of(output).type};
+      if (!first_.find(key)) return false;
+      uint32_t& first = first_[key];
+      while (first != UINT32_MAX && !is_free(candidates_[first].input)) {
+        first = candidates_[first].next;
+      }
+      if (first != UINT32_MAX) pair = {candidates_[first].input, true};
+      return bool(pair.input);
+    });
+    return pair;
+  }
+
+  const Subject& subject_;
+  const Module& module_;
+  const Program& program_;
+  Store<TensorId, TensorId> lineage_;
+  FlatVector<bool> is_taken_;
+  bool is_indexed_ = false;
+  Strings endings_;
+  FlatMap<Key, uint32_t> first_;
+  FlatVector<Candidate> candidates_;
+};
+
+}  // namespace
+
+NamedAttrs attributes_at(const Module& module, OpId function, std::string_view list,
+                         uint32_t position) {
+  const Attr* all = module.find(module.attributes(function), list);
+  return all && position < all->items.size() ? module.attrs[all->items[position]].fields
+                                             : NamedAttrs();
+}
+
+std::string_view result_path(const Module& module, OpId function, uint32_t position) {
+  return module.find_text(attributes_at(module, function, "res_attrs", position),
+                          "jax.result_info");
+}
+
+FlatVector<StatePair> pair_state(const Subject& subject) { return Matcher(subject).run(); }
+
+}  // namespace sf

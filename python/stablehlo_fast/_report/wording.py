@@ -1,0 +1,277 @@
+"""Puts a native finding into words: what happens, why, and what to try."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from .reading import COLLECTIVES, Form, Reader
+from .records import Finding, Place, size_text, spec_text
+
+# In the order of `Stated` in csrc/analysis.
+_STATERS = ("tensor", "input", "output", "constraint", "shard_map")
+_VERBS = {
+    "concatenate": "joins tensors",
+    "dynamic_slice": "slices",
+    "dynamic_update_slice": "updates",
+    "fft": "transforms",
+    "gather": "gathers",
+    "pad": "pads",
+    "reduce_window": "scans (as cumsum does)",
+    "reverse": "reverses",
+    "scatter": "updates",
+    "slice": "slices",
+    "sort": "sorts",
+    "top_k": "sorts",
+    "topk": "sorts",
+}
+
+
+class _Party(NamedTuple):
+    """An annotation, or an input or output."""
+
+    title: str
+    place: Place | None
+    form: Form
+    name: str | None
+
+    def __str__(self) -> str:
+        return f"{self.title} at {self.place}" if self.place else self.title
+
+    def noted(self, note: str) -> Place | None:
+        return self.place and Place(self.place.file, self.place.line, note)
+
+    @property
+    def spec(self) -> str:
+        return spec_text(self.form.spec)
+
+
+class _Case:
+    """The costliest instance of a finding."""
+
+    def __init__(
+        self, reader: Reader, meshes: Mapping[str, Mapping[str, int]], row: tuple[Any, ...]
+    ) -> None:
+        self._reader = reader
+        self._meshes = meshes
+        self.bytes: int = row[1]
+        self.count: int = row[2]
+        self.place = reader.place(row[3])
+        self.op: str = row[4] or ""
+        self.op_place = reader.place(row[5])
+        self.before = reader.form(row[6])
+        self.after = reader.form(row[7])
+        self.collective = COLLECTIVES[row[8]]
+        self.axis: str = row[9] or ""
+        self.blamed, self.rival, self.seconded_by = map(self._party, row[10:13])
+        self.tensors = tuple(map(reader.name, row[13]))
+
+    def _party(self, row: tuple[Any, ...] | None) -> _Party | None:
+        if row is None:
+            return None
+        stated, position, place, form = row
+        reader = self._reader
+        if position is None:
+            return _Party(f"the {_STATERS[stated]}", reader.place(place), reader.form(form), None)
+        name = reader.name(position)
+        side = "input" if reader.is_input(position) else "output"
+        return _Party(f"the {side} {name}", None, reader.form(form), name)
+
+    def dim_in(self, form: Form) -> int:
+        for dim, axes in enumerate(form.spec):
+            if any(axis == self.axis or axis.startswith(f"{self.axis}:(") for axis in axes):
+                return dim
+        return 0
+
+    def shards(self, form: Form, dim: int) -> int:
+        sizes = self._meshes[form.mesh] if form.mesh else {}
+        return math.prod(sizes.get(axis) or int(axis.rpartition(")")[2]) for axis in form.spec[dim])
+
+    @property
+    def cost(self) -> str:
+        article = "an" if self.collective.startswith("a") else "a"
+        times = f", {self.count} times" if self.count > 1 else ""
+        return f"{article} {self.collective}{times}: about {size_text(self.bytes)} per device"
+
+    @property
+    def payer(self) -> Place | None:
+        """The op that needs the collective."""
+        note = f"the {self.op} that needs the {self.collective}"
+        return self.op_place and Place(self.op_place.file, self.op_place.line, note)
+
+    @property
+    def source_of_axis(self) -> list[Place | None]:
+        return [self.blamed and self.blamed.noted(f"{self.axis!r} comes from here")]
+
+    @property
+    def axis_with_source(self) -> str:
+        return f"{self.axis!r} (from {self.blamed})" if self.blamed else repr(self.axis)
+
+
+_Words = tuple[str, str, list[Place | None]]  # The message, the advice and the related places.
+
+
+def _conflict(case: _Case) -> _Words:
+    blamed, rival, second = case.blamed, case.rival, case.seconded_by
+    change = (
+        f"{case.before} goes from {spec_text(case.before.spec)} to {spec_text(case.after.spec)} "
+        f"at the {case.op}, by {case.cost}."
+    )
+    if not blamed or not rival:
+        one = blamed or rival
+        asks = f"{_capital(str(one))} asks for {one.spec}" if one else f"{case.axis!r} arrives"
+        return (
+            f"{asks}, but the tensors that meet here are laid out otherwise. {change}",
+            "Give the tensors that meet here one layout, with with_sharding_constraint.",
+            [one and one.noted(f"asks for {one.spec}"), case.payer],
+        )
+    also = f", and {second} for {second.spec}" if second else ""
+    return (
+        f"Two annotations conflict: {blamed} asks for {blamed.spec}, but {rival} asks for "
+        f"{rival.spec}{also}. {change}",
+        f"Make {blamed.title}{' here' if blamed.place else ''} agree with the other, or remove it.",
+        [party and party.noted(f"asks for {party.spec}") for party in (rival, second)]
+        + [case.payer],
+    )
+
+
+def _replication(case: _Case) -> _Words:
+    assert case.blamed
+    asks = f"{_capital(case.blamed.title)} asks for {case.blamed.spec}"
+    advice = "In a PartitionSpec, None means replicated; P.UNCONSTRAINED leaves a dimension free."
+    if not case.collective:
+        return (
+            f"{asks}, so every device holds all {size_text(case.before.bytes)} of {case.before}.",
+            f"Name a mesh axis in the spec, or remove the constraint. {advice}",
+            [case.op_place and Place(case.op_place.file, case.op_place.line, "makes the tensor")],
+        )
+    source = f" (from {case.rival})" if case.rival else ""
+    return (
+        f"{asks}, which replicates {case.blamed.form} over {case.axis!r}{source}. That takes "
+        f"{case.cost}, and what follows is computed again on each of those devices.",
+        f"Keep {case.axis!r} in the spec, or remove the annotation. {advice}",
+        [case.rival and case.rival.noted(f"{case.axis!r} comes from here"), case.payer],
+    )
+
+
+def _reshape(case: _Case) -> _Words:
+    dim = case.dim_in(case.before)
+    splits = len(case.after.shape) > len(case.before.shape)
+    shards = case.shards(case.before, dim) if case.before.spec else 1
+    advice = (
+        f"Order the new dimensions so that the first one cut from dimension {dim} is a multiple of "
+        f"{shards}, or shard a dimension that the reshape leaves alone."
+        if splits
+        else f"Of dimensions that are merged, only the first can stay sharded: move dimension {dim} "
+        f"first, put {case.axis!r} on the first of them, or keep them apart."
+    )
+    return (
+        f"{case.axis_with_source} cannot cross the reshape of {case.before} to {case.after}: the "
+        f"{shards} shards of dimension {dim} are not blocks of the new shape. That takes "
+        f"{case.cost}.",
+        advice,
+        case.source_of_axis,
+    )
+
+
+def _uneven(case: _Case) -> _Words:
+    form = case.before
+    dim = next(at for at, size in enumerate(form.shape) if size % case.shards(form, at))
+    size, shards = form.shape[dim], case.shards(form, dim)
+    axes = " x ".join(map(repr, form.spec[dim]))
+    return (
+        f"{_capital(case.blamed.title) if case.blamed else 'An annotation'} splits dimension {dim} "
+        f"of {form} {shards} ways over {axes}, which does not divide {size}. Shards are padded, "
+        f"and inputs and outputs lose the axis: about {size_text(case.bytes)} per device.",
+        f"Pad the dimension to {-(-size // shards) * shards}, the next size that works, or shard "
+        "another one.",
+        [],
+    )
+
+
+def _no_rule(case: _Case) -> _Words:
+    effect = (
+        f"{case.before} is gathered over {case.axis_with_source}, by {case.cost}"
+        if case.collective
+        else f"each device makes all of {case.before}, and keeps only its part"
+    )
+    return (
+        f"The {case.op} has no sharding rule, so it runs on whole tensors even where its shardings "
+        f"match: {effect}.",
+        "Call it inside jax.shard_map, or give it a sharding_rule with custom_partitioning.",
+        case.source_of_axis,
+    )
+
+
+def _along_dimension(case: _Case) -> _Words:
+    dim = case.dim_in(case.before)
+    effect = (
+        f"That takes {case.cost}."
+        if case.collective
+        else f"Every device does the whole update, about {size_text(case.bytes)}, to keep its part."
+    )
+    return (
+        f"The {case.op} {_VERBS.get(case.op, 'works')} along dimension {dim} of {case.before}, "
+        f"which is split over {case.axis_with_source}. {effect}",
+        f"Put {case.axis!r} on another dimension, or do the work shard by shard in jax.shard_map.",
+        case.source_of_axis,
+    )
+
+
+def _unreached(case: _Case) -> _Words:
+    what = f"the {case.before} that this {case.op} leads to" if case.op else str(case.before)
+    if not case.op:
+        what = f"the input {case.tensors[0]}" if case.count == 1 else f"inputs such as {what}"
+    more = f" ({case.count} such tensors)" if case.count > 1 else ""
+    fix = "Pin it with with_sharding_constraint where it is made, or with out_shardings."
+    return (
+        f"No annotation reaches {what}{more}, so every device holds all of it: about "
+        f"{size_text(case.bytes)} more than if it were sharded.",
+        fix if case.op else "Give it a NamedSharding, in its argument or in in_shardings.",
+        [],
+    )
+
+
+def _state(case: _Case) -> _Words:
+    assert case.blamed
+    assert case.rival
+    before, after = spec_text(case.before.spec), spec_text(case.after.spec)
+    more = f" {case.count - 1} more change too." if case.count > 1 else ""
+    cause = f", following {case.seconded_by}" if case.seconded_by else ""
+    return (
+        f"{case.rival.name} comes in as {before} and leaves, in {case.blamed.name}, as "
+        f"{after}{cause}.{more} Fed back, the state is moved between steps or the step is compiled "
+        f"again: about {size_text(case.bytes)} per device.",
+        f"Give both one layout: {before} in out_shardings, or {after} for the input.",
+        [case.op_place and Place(case.op_place.file, case.op_place.line, "makes the output")],
+    )
+
+
+# In the order of `FindingKind` in csrc/analysis.
+_KINDS: tuple[tuple[str, Callable[[_Case], _Words]], ...] = (
+    ("annotations-conflict", _conflict),
+    ("constraint-replicates", _replication),
+    ("reshape-breaks-axis", _reshape),
+    ("axis-does-not-divide", _uneven),
+    ("custom-call-without-rule", _no_rule),
+    ("op-along-sharded-dimension", _along_dimension),
+    ("unreached-tensor", _unreached),
+    ("state-changes-sharding", _state),
+)
+
+
+def finding_from(
+    reader: Reader, meshes: Mapping[str, Mapping[str, int]], row: tuple[Any, ...]
+) -> Finding:
+    kind, describe = _KINDS[row[0]]
+    case = _Case(reader, meshes, row)
+    message, advice, places = describe(case)
+    related = dict.fromkeys(place for place in places if place and place != case.place)
+    named = [party.name for party in (case.blamed, case.rival) if party and party.name]
+    tensors = tuple(dict.fromkeys([*case.tensors, *named]))
+    return Finding(kind, message, advice, case.bytes, case.place, tuple(related), tensors)
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,52 @@
+"""What XLA's compiled module says, to hold the estimates against."""
+
+import math
+import re
+from collections import Counter
+
+_COLLECTIVE = re.compile(
+    r" = (?P<type>.+?) (?P<kind>all-gather|all-reduce|reduce-scatter|all-to-all|collective-permute)"
+    r"(?:-start)?\("
+)
+_ARRAY = re.compile(r"\b(?:pred|[a-z]+(\d+)\w*)\[([\d,]*)\]")
+_CALLEES = re.compile(
+    r"(?:body|calls|to_apply|true_computation|false_computation)=(%[\w.-]+)"
+    r"|branch_computations=\{([^}]*)\}"
+)
+
+
+def _bytes(type_text):
+    return sum(
+        math.prod(map(int, filter(None, shape.split(",")))) * max(int(bits or 8) // 8, 1)
+        for bits, shape in _ARRAY.findall(type_text)
+    )
+
+
+def _group_size(line):
+    if listed := re.search(r"replica_groups=\{\{([\d,]+)\}", line):
+        return listed[1].count(",") + 1
+    return int(re.search(r"replica_groups=\[\d+,(\d+)\]", line)[1])
+
+
+def collective_bytes(compiled):
+    """For each kind of collective, the larger of operand and result, times the trip counts."""
+    totals = {}  # A computation is printed before its callers, and the entry last.
+    for line in compiled.as_text().splitlines():
+        if header := re.match(r"(?:ENTRY )?(%[\w.-]+) .*\{$", line):
+            total = totals[header[1]] = Counter()
+        elif found := _COLLECTIVE.search(line):
+            scale = _group_size(line) if found["kind"] == "reduce-scatter" else 1
+            total[found["kind"]] += _bytes(found["type"]) * scale
+        else:
+            trips = re.search(r'"known_trip_count":\{"n":"(\d+)"', line)
+            for one, several in _CALLEES.findall(line):
+                for callee in (one or several).split(", "):
+                    for kind, size in totals[callee].items():
+                        total[kind] += size * (int(trips[1]) if trips else 1)
+    return total
+
+
+def peak_bytes(compiled):
+    memory = compiled.memory_analysis()
+    held = memory.argument_size_in_bytes + memory.output_size_in_bytes - memory.alias_size_in_bytes
+    return held + memory.temp_size_in_bytes
