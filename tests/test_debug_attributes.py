@@ -61,8 +61,8 @@ func.func @main(%a: tensor<12xf32> {sharded('{"x"}')}, %b: tensor<12xf32> {shard
   sdy.sharding_group %b group_id=0 : tensor<12xf32>
   return
 }}""")
-    assert origins(module, "sdy.sharding_constraint") == [{"y": "input: 1"}, {"x": "input: 0"}]
-    assert "sdy.sharding_origin_name" not in str(module)
+    inserted = [op.attributes for op in module.operation.walk("sdy.sharding_constraint")]
+    assert inserted == [{"sdy.sharding_origins": {"y": "input: 1"}}, {}]
 
 
 def test_declaration():

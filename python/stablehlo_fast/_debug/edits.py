@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from array import array
+from functools import lru_cache
 
 from .. import _core
 
@@ -10,6 +11,7 @@ _ESCAPES = {byte: f"\\{byte:02X}" for byte in (*range(32), ord('"'), *range(127,
 _ESCAPES[ord("\\")] = "\\\\"
 
 
+@lru_cache(maxsize=4096)
 def quoted(text: str) -> str:
     """Spells a string as MLIR does."""
     return '"' + text.encode(errors="surrogateescape").decode("latin-1").translate(_ESCAPES) + '"'

@@ -65,10 +65,12 @@ class Origins:
         self._empty = _Table({})
         self._tables: dict[int, _Table] = {}
         self._own_names: dict[int, str] = {}  # The origin that is "self" at a value.
+        self._axes_in: dict[str, list[AxisRef]] = {}  # By the spelling of a sharding.
         labels = Edits("sdy.sharding_origin_name")
         for number, op in enumerate(store.root.walk(_CONSTRAINT)):
             labels.on_op(op._index, quoted(name := f"constraint_{number}"))
-            self._seed_own(op.results[0], op.results[0].sharding, name)
+            [result] = op.results
+            self._seed_own(result, result.sharding, name)
             self._seed_operand(op.operands[0], name)
         manual = store.reader.walk(store.reader.root, "sdy.manual_computation", inner_first=True)
         for number, index in enumerate(manual):
@@ -102,11 +104,17 @@ class Origins:
         self._seed(home, home.sharding, name)
 
     def _seed(self, value: Value, sharding: Sharding | None, name: str) -> None:
-        for dim in sharding.dims if sharding else ():
-            for axis in dim.axes:
-                ref = AxisRef(axis.name, axis.pre_size, axis.is_sub_axis * (axis.size or 0))
-                table = self._tables.get(value._index, self._empty)
-                self._tables[value._index] = table.adding(ref, name)
+        if sharding is None:
+            return
+        if (axes := self._axes_in.get(text := str(sharding))) is None:
+            axes = self._axes_in[text] = [
+                AxisRef(axis.name, axis.pre_size, (axis.size or 0) if axis.is_sub_axis else 0)
+                for dim in sharding.dims
+                for axis in dim.axes
+            ]
+        if axes:
+            earlier = self._tables.get(value._index, self._empty).origins
+            self._tables[value._index] = _Table(dict.fromkeys(axes, name) | earlier)
 
     def inherit(self, trace: Trace) -> None:
         """Hands each origin along with its axis."""
@@ -123,13 +131,13 @@ class Origins:
     def write(self, store: Store) -> _core.Module:
         """Returns the module of `store` with the tables on it."""
         edits = Edits(_NAME)
-        reader, signatures = store.reader, store.signatures
+        reader, heads = store.reader, store.heads
         by_op: defaultdict[int, dict[int, str]] = defaultdict(dict)
         for value, table in self._tables.items():
             spelling = table.spelling(self._own_names.get(value))
             _, _, op, position, is_argument, _ = reader.value(value)
             signature, *_, num_results = reader.op(op)
-            name, num_regions, _ = signatures[signature]
+            name, num_regions = heads[signature]
             if name == "func.func":
                 edits.on_value(value, spelling)
             elif is_argument:  # It has no place to be shown, but its op gets an array.

@@ -35,7 +35,9 @@ class Store:
         self.types = _Memo(partial(Type, self))
         self.shardings = _Memo(self._read_sharding)
         self.rules = _Memo(self._read_rule)
-        self.signatures = _Memo(self._read_signature)
+        # Both are by signature: the op's name with its number of regions, and its attributes.
+        self.heads = _Memo[tuple[str, int]](lambda index: self.reader.signature(index)[:2])
+        self.op_attributes = _Memo(self._read_op_attributes)
         self._locations = _Memo(partial(read_location, self.reader))
         self._attributes: dict[int, Attribute] = {}
 
@@ -122,10 +124,10 @@ class Store:
                 return axes if name == "sdy.list_of_axis_ref_lists" else sum(axes, ())
         return Opaque(payload[0])
 
-    def _read_signature(self, index: int) -> tuple[str, int, Attributes]:
-        name, num_regions, names, values = self.reader.signature(index)
+    def _read_op_attributes(self, index: int) -> Attributes:
+        _, _, names, values = self.reader.signature(index)
         entries = dict(zip(names, map(self.attribute, values), strict=True))
-        return name, num_regions, Attributes(entries)
+        return Attributes(entries)
 
     def _read_mesh(self, index: int) -> Mesh:
         axes, device_ids = self.reader.mesh(index)

@@ -106,7 +106,9 @@ class Value(_Handle):
         row, owner = self._row, self.owner
         if owner.name != "func.func":
             return _NO_ATTRIBUTES
-        entries = owner._signature[2].get("arg_attrs" if row.is_argument else "res_attrs", ())
+        entries = owner._store.op_attributes[owner._row.signature].get(
+            "arg_attrs" if row.is_argument else "res_attrs", ()
+        )
         if row.is_argument and self._index - row.position != Function(owner)._argument_range()[0]:
             return _NO_ATTRIBUTES
         return entries[row.position] if entries else _NO_ATTRIBUTES
@@ -152,8 +154,8 @@ class Operation(_Handle):
         return _OpRow._make(self._store.reader.op(self._index))
 
     @property
-    def _signature(self) -> tuple[str, int, Attributes]:
-        return self._store.signatures[self._row.signature]
+    def _head(self) -> tuple[str, int]:
+        return self._store.heads[self._row.signature]
 
     @property
     def _symbol(self) -> str:
@@ -166,7 +168,7 @@ class Operation(_Handle):
     @property
     def name(self) -> str:
         """Its full name, such as "stablehlo.add"."""
-        return self._signature[0]
+        return self._head[0]
 
     @property
     def operands(self) -> tuple[Value, ...]:
@@ -177,7 +179,7 @@ class Operation(_Handle):
     def results(self) -> tuple[Value, ...]:
         """The values that it defines. For a function's, see `Function.results`."""
         row = self._row
-        if self._store.signatures[row.signature][0] == "func.func":
+        if self._store.heads[row.signature][0] == "func.func":
             return ()
         return _values(self._store, row.first_result, row.num_results)
 
@@ -189,17 +191,17 @@ class Operation(_Handle):
         and `Function`.
         """
         row = self._row
-        name, _, attributes = self._store.signatures[row.signature]
+        attributes = self._store.op_attributes[row.signature]
         if row.symbol is None:
             return attributes
         entries: dict[str, Any] = {**attributes}
-        entries["callee" if name == "func.call" else "sym_name"] = row.symbol
+        entries["callee" if self.name == "func.call" else "sym_name"] = row.symbol
         return Attributes(dict(sorted(entries.items())))
 
     @property
     def regions(self) -> tuple[tuple[Block, ...], ...]:
         """The blocks of each region. In StableHLO a region has one: `op.regions[0][0]`."""
-        regions: list[list[Block]] = [[] for _ in range(self._signature[1])]
+        regions: list[list[Block]] = [[] for _ in range(self._head[1])]
         for region, block in self._store.reader.blocks_of(self._index):
             regions[region].append(Block(self._store, block))
         blocks = tuple(map(tuple, regions))
@@ -262,7 +264,7 @@ class Function(_Handle):
     @property
     def is_public(self) -> bool:
         """Whether it can be called from outside the module."""
-        return bool(self.operation._signature[2].get("sym_visibility", "public") == "public")
+        return bool(self.operation.attributes.get("sym_visibility", "public") == "public")
 
     @property
     def arguments(self) -> tuple[Value, ...]:
