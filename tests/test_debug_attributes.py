@@ -61,8 +61,10 @@ func.func @main(%a: tensor<12xf32> {sharded('{"x"}')}, %b: tensor<12xf32> {shard
   sdy.sharding_group %b group_id=0 : tensor<12xf32>
   return
 }}""")
-    inserted = [op.attributes for op in module.operation.walk("sdy.sharding_constraint")]
-    assert inserted == [{"sdy.sharding_origins": {"y": "input: 1"}}, {}]
+    first, copied = module.operation.walk("sdy.sharding_constraint")
+    assert first.attributes["sdy.sharding_origins"] == {"y": "input: 1"}
+    assert not copied.attributes
+    assert "sdy.sharding_origin_name" not in str(module)
 
 
 def test_declaration():
