@@ -181,10 +181,7 @@ bool add_elementwise_factors(RuleBuilder& rule, const RuleSubject& op) {
     highest_rank = std::max(highest_rank, rule.rank(tensor));
   }
   for (int64_t dim = 0; dim < highest_rank; ++dim) {
-    rule.factor(rule.size(rule.result(), dim));
-    for (uint32_t tensor = 0; tensor < rule.num_tensors(); ++tensor) {
-      if (dim < rule.rank(tensor)) rule.on(tensor, dim);
-    }
+    rule.factor(rule.size(rule.result(), dim)).across(dim);
   }
   return true;
 }

@@ -1,5 +1,7 @@
 #include "factor/rule_builder.h"
 
+#include <algorithm>
+
 namespace sf {
 
 RuleBuilder::RuleBuilder(Tables& tables, std::span<const TypeId> operands,
@@ -47,7 +49,7 @@ RuleBuilder& RuleBuilder::on(uint32_t tensor, int64_t dim) {
 
 RuleBuilder& RuleBuilder::on_each(uint32_t first, uint32_t end, int64_t dim) {
   for (uint32_t tensor = first; tensor < end; ++tensor) {
-    if (rank(tensor) != 0) on(tensor, dim);
+    if (rank(tensor) > std::max<int64_t>(dim, 0)) on(tensor, dim);
   }
   return *this;
 }

@@ -24,7 +24,7 @@ class RuleBuilder {
   // Starts a factor. The calls after it say where it goes.
   RuleBuilder& factor(int64_t size, FactorKind kind = FactorKind::kPlain, bool blocked = false);
   RuleBuilder& on(uint32_t tensor, int64_t dim);
-  // On each tensor in [first, end) that is not a scalar.
+  // On each tensor in [first, end) that has this dimension.
   RuleBuilder& on_each(uint32_t first, uint32_t end, int64_t dim);
   RuleBuilder& on_operands(int64_t dim) { return on_each(0, num_operands_, dim); }
   RuleBuilder& on_results(int64_t dim) { return on_each(num_operands_, num_tensors(), dim); }

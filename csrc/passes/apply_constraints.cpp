@@ -133,7 +133,7 @@ class ConstraintApplier {
     const OpKind holder_kind = module_.ops[holder].kind;
     if (holder_kind == kDataFlowEdge || holder_kind == kFuncDataFlowEdge) {
       constrain_all_uses(value, user, sharding);
-      copy_unreduced_axes(home, module_.shardings[sharding]);
+      copy_unreduced_axes(workspace_, sharding, home);
       return;
     }
     write_home(module_, home, sharding);
@@ -157,17 +157,6 @@ class ConstraintApplier {
     module_.redirect_uses(value, module_.result(constraint), constraint);
   }
 
-  void copy_unreduced_axes(ValueId edge_result, const Sharding& from) {
-    if (from.unreduced == kNoAxes) return;
-    ShardingId& on_edge = module_.values[edge_result].sharding;
-    Sharding sharding =
-        module_.shardings[on_edge ? on_edge : open_sharding_for(module_, edge_result, from.mesh)];
-    sharding.unreduced = from.unreduced;
-    sharding.reduction = from.reduction;
-    on_edge = module_.shardings.intern(sharding);
-    workspace_.needs_verifying |= sharding.mesh != from.mesh;
-  }
-
   Workspace& workspace_;
   Module& module_;
   OpId main_;
@@ -178,6 +167,9 @@ class ConstraintApplier {
 
 }  // namespace
 
-void apply_sharding_constraints(Workspace& workspace) { ConstraintApplier(workspace).run(); }
+void apply_sharding_constraints(Workspace& workspace) {
+  ConstraintApplier(workspace).run();
+  pull_unreduced_axes_back(workspace);
+}
 
 }  // namespace sf

@@ -4,6 +4,7 @@
 #include "ir/walk.h"
 #include "passes/functions.h"
 #include "passes/passes.h"
+#include "propagation/groups.h"
 
 namespace sf {
 namespace {
@@ -32,6 +33,7 @@ class Splitter {
   }
 
   void run() {
+    for (const OpId group : group_ops(module_)) renew(module_.ops[group].first_operand);
     auto as_sdy_constant = signatures_with_kind(module_, kSdyConstant);
     const auto replace_constant = [&](OpId op) {
       module_.set_signature(op, as_sdy_constant(module_.ops[op].signature));
@@ -65,6 +67,14 @@ class Splitter {
   }
   bool is_scalar(ValueId value) const { return is_scalar_[module_.values[value].type]; }
 
+  // Shardy's pass assigns every operand to itself, outer ops first, and that reorders use lists: a
+  // loop's own use of a value becomes older than those in its body. Of the uses of a constant
+  // expression, only the order of its groups outlasts the copying.
+  void renew(UseId use) {
+    const Use links = module_.uses[use];
+    if (links.previous) module_.set_operand(use, links.value);
+  }
+
   bool is_transparent(OpId op) {
     const OpKind kind = module_.ops[op].kind;
     if (kind == kCall) {
@@ -77,8 +87,6 @@ class Splitter {
   // Returns whether a function that holds this op can be a constant expression.
   bool visit(OpId op) {
     const OpKind kind = module_.ops[op].kind;
-    if (kind == kShardingGroup) return true;
-    const bool transparent = is_transparent(op);
     const IdRange<UseId> operands = module_.ops[op].operands();
     bool all_constant = true;
     bool any_to_copy = false;
@@ -86,8 +94,11 @@ class Splitter {
       const Role role = role_of(module_.uses[use].value);
       all_constant &= role == Role::kConstantExpression;
       any_to_copy |= role != Role::kConsumer;
+      if (role == Role::kConsumer) renew(use);
     }
+    if (kind == kShardingGroup) return true;
 
+    const bool transparent = is_transparent(op);
     if (transparent && all_constant) {
       roles_.grown_to(op) = Role::kConstantExpression;
       constant_expressions_.push_back(op);

@@ -27,6 +27,8 @@ void add_edges(Module& module, OpKind kind, IdRange<ValueId> owners) {
   for (const ValueId owner : owners) {
     if (!module.type_of(owner).has_static_shape()) continue;
     const OpId edge = add_identity_op(module, kind, owner, sharding_of(module, owner));
+    if (kind == kFuncDataFlowEdge)
+      module.ops[edge].site = module.ops[module.values[owner].owner].site;
     if (previous) {
       module.insert_after(previous, edge);
     } else {

@@ -117,8 +117,26 @@ class Liveness {
   Store<AttrId, bool> read_attributes_;
 };
 
+// To MLIR, an unregistered op with one region might be a symbol table that hides any reference.
+void refuse_possible_symbol_table(const Module& module, OpId op) {
+  // Those of jaxlib's dialects that have ops with regions, which we read as unknown ops too.
+  constexpr std::string_view kRegistered[] = {"gpu.",  "llvm.", "memref.",        "mhlo.",
+                                              "mpmd.", "scf.",  "sparse_tensor.", "vector."};
+  const std::string_view name = module.name_of(op);
+  if (module.signature(op).num_regions != 1 ||
+      std::ranges::any_of(kRegistered, [&](auto dialect) { return name.starts_with(dialect); })) {
+    return;
+  }
+  throw Error(module.offset_of(op), "symbol-dce cannot tell which symbols this ", quote(name),
+              " uses: an unregistered op with one region could be a symbol table");
+}
+
 }  // namespace
 
-void erase_dead_symbols(Workspace& workspace) { Liveness(workspace).erase_the_rest(); }
+void erase_dead_symbols(Workspace& workspace) {
+  Liveness(workspace).erase_the_rest();
+  scan_ops_of_kind(workspace.module, OpKind::kUnknown,
+                   [&](OpId op) { refuse_possible_symbol_table(workspace.module, op); });
+}
 
 }  // namespace sf

@@ -38,11 +38,12 @@ FlatVector<Postponed> hide_priorities(Module& module, const Symbols& symbols) {
     if (!record.sharding || !has_priority(module.shardings[record.sharding])) continue;
     if (module.ops[record.owner].kind == OpKind::kErased || home_of(module, value) != value)
       continue;
-    const ShardingId written = read_home(module, value);
+    // The in sharding of a manual computation is hidden as it is stored, manual axes and all.
+    const ShardingId written = record.sharding;
     for (const DimSharding& dim : module.shardings[written].dims) {
       if (dim.priority > 0) postponed.push_back({dim.priority, value, written});
     }
-    write_home(module, value, without_priorities(module, symbols, written));
+    module.values[value].sharding = without_priorities(module, symbols, written);
   }
   std::ranges::sort(postponed);
   postponed.resize(static_cast<size_t>(std::ranges::unique(postponed).begin() - postponed.begin()));

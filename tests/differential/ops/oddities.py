@@ -8,7 +8,7 @@ from differential.shardings import per_value
 def foreign_constant(b):
     type = b.tensor().type
     for _ in range(b.dice.randint(1, 3)):
-        name = b.dice.choice(["arith", "chlo", "mhlo", "sdy", "stablehlo"]) + ".constant"
+        name = b.dice.choice(["arith", "chlo", "sdy", "stablehlo"]) + ".constant"
         b.op(name, [], [type], value=f"dense<1.0> : {type}")
 
 
