@@ -106,7 +106,7 @@ void Dominance::check_slowly(UseId use) const {
   while (module_.blocks[block].owner != home.owner || module_.blocks[block].region != home.region) {
     const OpId owner = module_.blocks[block].owner;
     if (is_isolated(module_.ops[owner].kind)) {
-if (mark == 0) refuse_order(use);
+      if (mark == 0) refuse_order(use);
       fail(module_, user, kUnlabelled,
            "operand {} is defined outside the {} around it, whose body can use only its own values",
            {module_.operand_index(use), module_.name_of(owner)});
@@ -129,7 +129,7 @@ if (mark == 0) refuse_order(use);
 }
 
 void Dominance::refuse_order(UseId use) const {
-fail(module_, module_.uses[use].user, kUnlabelled,
+  fail(module_, module_.uses[use].user, kUnlabelled,
        "the definition of operand {} does not dominate this use; it must come first on every path",
        {module_.operand_index(use)});
 }

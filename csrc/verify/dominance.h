@@ -51,7 +51,7 @@ class Dominance {
 
   void add_flow_graph(std::span<const BlockId> blocks);
   void check_slowly(UseId use) const;
-[[noreturn]] void refuse_order(UseId use) const;
+  [[noreturn]] void refuse_order(UseId use) const;
 
   const Module& module_;
   uint32_t level_ = 1;  // One more than the number of isolated ops around the walk.

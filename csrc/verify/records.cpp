@@ -33,6 +33,12 @@ Problem problem_with_quantized(const Module& module, const Type& type) {
     return format(module, "the storage minimum of {} is not below its maximum (quantized type C3)",
                   {type});
   }
+  if (module.types[type.element].signedness == Signedness::kUnsigned &&
+      quantization.storage_min < 0) {
+    return format(module,
+                  "the storage of {} is unsigned, but its minimum is negative (quantized type C3)",
+                  {type});
+  }
   const std::string_view expressed = module.types[quantization.expressed].spelling;
   const FloatRange* range = std::ranges::find(kFloatRanges, expressed, &FloatRange::type);
   if (range == std::end(kFloatRanges)) range = &kFloatRanges[1];
@@ -61,6 +67,9 @@ Problem problem_with_bounds(const Module& module, const Type& type) {
 Problem problem_with(const Module& module, const Type& type) {
   if (type.kind == TypeKind::kQuantized) return problem_with_quantized(module, type);
   if (type.encoding) return problem_with_bounds(module, type);
+  if (type.kind == TypeKind::kBuffer && module.types[type.element].quantization != nullptr) {
+    return format(module, "a memref cannot hold {}", {module.types[type.element]});
+  }
   if (type.kind != TypeKind::kFuture) return {};
   for (const TypeId member : type.members) {
     if (module.types[member].kind == TypeKind::kTensor) continue;

@@ -51,7 +51,7 @@ TypeSet classify_element(const Module& module, const Type& tensor) {
       return is_f32_or_f64(module.types[element.element]) ? kComplexNumber : 0;
     case TypeKind::kQuantized:
       if (module.types[element.element].signedness == Signedness::kSigned) return 0;
-return classify_quantized(element, tensor);
+      return classify_quantized(element, tensor);
     default:
       return 0;
   }

@@ -84,8 +84,9 @@ class Verifier {
     const bool has_regions = view.signature.num_regions != 0;
     if (has_regions) enter_regions(view, contract);
     const bool has_place = check_place(view);
-    const bool is_repeat = seen.example && !contract.reads_neighbours &&
-                           (contract.terminator == OpKind::kUnknown || same_bodies(module_, id, seen.example));
+    const bool is_repeat =
+        seen.example && !contract.reads_neighbours &&
+        (contract.terminator == OpKind::kUnknown || same_bodies(module_, id, seen.example));
     if (!is_repeat && contract.check != nullptr) contract.check(view);
     seen = {id, !has_regions && !has_place && !contract.reads_neighbours};
   }

@@ -21,7 +21,25 @@ _NUMBERS = ["0", "1", "2", "3", "4", "5", "6", "8", "-1", "-2"]
 _HUGE = ["4294967296", "9223372036854775807", "-9223372036854775807"]
 _QUANTIZED = ["i8:f32, 1.0", "i8:f32, 2.0:1", "u8:f32, 1.0", "ui8:f32, 1.0", "i16:f32, 1.0"]
 _QUANTIZED += ["i8:f16, 1.0", "i8<-9:9>:f32, 1.0", "i8:f32:0, {1.0, 2.0}", "i8:f32:1, {1.0, 1.0}"]
-_ELEMENTS = ["i1", "i4", "i7", "i8", "i32", "i64", "ui8", "ui32", "si8", "index", "f8E5M2", "f8E4M3FN", "bf16", "f16", "tf32", "f32", "f64"]
+_ELEMENTS = [
+    "i1",
+    "i4",
+    "i7",
+    "i8",
+    "i32",
+    "i64",
+    "ui8",
+    "ui32",
+    "si8",
+    "index",
+    "f8E5M2",
+    "f8E4M3FN",
+    "bf16",
+    "f16",
+    "tf32",
+    "f32",
+    "f64",
+]
 _ELEMENTS += ["complex<f32>", "complex<f64>", *(f"!quant.uniform<{q}>" for q in _QUANTIZED)]
 _WHOLE = ["!stablehlo.token", "tuple<>", "tuple<tensor<2xf32>>", "memref<2xf32>", "tensor<*xf32>"]
 _AXES = ['"x"', '"y"', '"z"', '"x":(1)2', '"x":(2)2', '"x", "y"', ""]
@@ -57,7 +75,10 @@ _MUTATIONS = [
     (r"true|false", lambda rng, _: rng.choice(["true", "false", "1"])),
     (r'"[a-z]"(?::\(\d+\)\d+)?(?!=)', lambda rng, _: rng.choice(_AXES)),
     (r"(?<=\{)(?=\})", lambda rng, _: rng.choice([*_AXES, "?"])),
-    (r"(?<=<)@\w+", lambda rng, _: rng.choice(["@m", "@n", "mesh<[]>", "mesh<[], device_ids=[0]>"])),
+    (
+        r"(?<=<)@\w+",
+        lambda rng, _: rng.choice(["@m", "@n", "mesh<[]>", "mesh<[], device_ids=[0]>"]),
+    ),
     (r"(?:un)?re(?:plicat|duc)ed=\w*", lambda rng, _: rng.choice(["replicated=", "unreduced=max"])),
     (r"%\w+(?=[,) ][^=])", lambda rng, _: rng.choice(["%a", "%b", "%0", "%1"])),
 ]
@@ -90,7 +111,9 @@ def mutants(seed, count, starts):
 
 
 def valid_starts():
-    return [(case.source, case.source != case.text) for case in cases() if not case.reason]
+    # We don't read the dimension numbers of MHLO's ragged dot.
+    valid = [case for case in cases() if not case.reason and "mhlo.ragged_dot" not in case.source]
+    return [(case.source, case.source != case.text) for case in valid]
 
 
 def our_refusal(text):

@@ -54,6 +54,7 @@ constexpr Row kRows[] = {
     {"replica_groups", {kI64Tensor}, "stablehlo.cross-replica-sum"},
     {"axes", {kAxes, "axis_ref_list"}, "sdy.replicated_to_unreduced"},
     {"sym_name", {kString}, "builtin.module"},
+    {"precision_config ragged_dot_dimension_numbers", {kValue}, "mhlo.ragged_dot"},
     {"callee function_type in_shardings out_sharding out_shardings sharding sym_name",
      {kElsewhere}},
     {"has_dynamic_root no_inline use_global_device_ids", {kUnit}},

@@ -45,7 +45,6 @@ size_t num_scanned(const OpView& op, const char* name, size_t total) {
 // `slice` is `whole` without the scanned dimension, whose size must agree with `length`.
 void expect_slice(const OpView& op, const char* what, const Type& slice, const Type& whole,
                   int64_t& length) {
-  op.expect_element(kUnlabelled, what, slice, whole);
   if (whole.kind != TypeKind::kTensor) return;
   const size_t dim = op.expect_dim(kUnlabelled, "dimension", whole.rank());
   if (!can_be_equal(whole.shape[dim], length))
@@ -67,13 +66,13 @@ void check_broadcasting(const OpView& op) {
   op.expect_element(kUnlabelled, "the last operand", rhs, lhs);
   if (kind == OpKind::kChloBroadcastComplex) {
     op.expect_same_element(kUnlabelled, "lhs", lhs, op.type(op.element(op.result()).element));
-  } else if (kind != OpKind::kChloBroadcastCompare) {
+  } else if (kind != OpKind::kChloBroadcastCompare && !selects) {
     op.expect_element(kUnlabelled, "the result", op.result(), lhs);
   }
   MaybeShape shape = broadcast(sizes_of(lhs), sizes_of(rhs),
                                selects ? nullptr : op.attribute("broadcast_dimensions"));
   if (selects) shape = broadcast(shape, sizes_of(op.operand()), nullptr);
-  if (shape) op.expect_sizes(kUnlabelled, "the result", op.result(), *shape);
+  if (shape) op.expect_shape(kUnlabelled, "the result", op.result(), *shape);
 }
 
 void check_constant_like(const OpView& op) {
@@ -81,7 +80,9 @@ void check_constant_like(const OpView& op) {
   const Type& element = op.element(op.result());
   const bool fits = value.kind != AttrKind::kType && value.type == op.result().element;
   if (!fits) op.fail("value must be a scalar of the result's element type, {}", {element});
-  check_same_shape(op);
+  if (const auto shape = op.common_shape(kUnlabelled, "the operands", op.signature.operands)) {
+    op.expect_shape(kUnlabelled, "the result", op.result(), *shape);
+  }
 }
 
 void check_top_k(const OpView& op) {
@@ -93,7 +94,7 @@ void check_top_k(const OpView& op) {
   if (operand.rank() == 0) op.fail("the operand is {}; expected a rank of at least 1", {operand});
   Shape shape = op.shape(operand);
   const int64_t k = op.integer("k");
-  const int64_t most = std::max(shape.back().size, shape.back().bound);
+  const int64_t most = shape.back().most();
   if (most != kDynamic && k > most)
     op.fail("k is {}, but the last dimension has only {} elements", {k, most});
   shape.back() = {k};
@@ -111,6 +112,8 @@ void check_scan(const OpView& op) {
                   op.num_results());
   int64_t length = op.integer("scan_dim_size", kDynamic);
   for (size_t i = 0; i < inputs; ++i) {
+    op.expect_element(kUnlabelled, "an argument of the body", op.type(body.arguments[i]),
+                      op.operand(i));
     expect_slice(op, "an argument of the body", op.type(body.arguments[i]), op.operand(i), length);
   }
   for (size_t i = 0; i < outputs; ++i) {
@@ -121,8 +124,9 @@ void check_scan(const OpView& op) {
   op.expect_count(kUnlabelled, "carried results", op.num_results() - outputs, carried.size());
   op.expect_compatible(kUnlabelled, "the carried arguments", body.arguments.span().subspan(inputs),
                        carried);
-  op.expect_compatible(kUnlabelled, "the carried results", op.signature.results.subspan(outputs),
-                       body.returned.subspan(outputs));
+  for (size_t i = outputs; i < op.num_results(); ++i) {
+    op.expect_sizes(kUnlabelled, "a carried result", op.result(i), op.type(body.returned[i]).shape);
+  }
 }
 
 }  // namespace sf::verifier

@@ -72,7 +72,7 @@ TypeIds check_data_operands(const OpView& op, Label label) {
     const Type& roots = op.type(data.back());
     data = data.first(data.size() - 1);
     if (roots.rank() != 1 || op.element(roots).spelling != "i32" ||
-        !can_be_equal(roots.shape[0], std::ssize(data))) {
+        roots.shape[0] != std::ssize(data)) {
       op.fail("the roots are {}; expected tensor<{}xi32>, one for each other operand",
               {roots, data.size()});
     }
@@ -87,7 +87,7 @@ void check_reduced_copies(const OpView& op, Label body_label, Label shape_label,
   const Body body = op.body();
   for (size_t i = 0; i < data.size(); ++i) {
     check_reducer(op, body_label, body, data.subspan(i, 1), data.subspan(i, 1));
-    op.expect_shape(shape_label, "a result", op.result(i), op.shape(op.operand(i)));
+    op.expect_shape(shape_label, "a result", op.result(i), op.operand(i).shape);
     op.expect_element(element_label, "a result", op.result(i), op.type(body.returned[0]));
   }
 }
@@ -154,22 +154,21 @@ void check_collective_reduce(const OpView& op) {
 void check_all_to_all(const OpView& op) {
   const int64_t parts = op.integer("split_count");
   const Ints groups = check_replica_groups(op, {"C5", "C7"});
-  if (!groups.empty() &&  groups[1] != parts) {
+  if (!groups.empty() && groups[1] != parts) {
     op.fail("C8", "each replica group has {} members; expected split_count, {}",
             {groups[1], parts});
   }
   for (size_t i = 0, count = check_data_operands(op, "C9").size(); i < count; ++i) {
-    IntList shape(op.operand(i).shape);
-    int64_t& split = shape[op.expect_dim("C1", "split_dimension", shape.size())];
-    int64_t& joined = shape[op.expect_dim("C3", "concat_dimension", shape.size())];
-    if (split != kDynamic) {
-      if (split % parts != 0)
-        op.fail("C2", "the split dimension has size {}, which split_count = {} does not divide",
-                {split, parts});
-      split /= parts;
+    Shape shape = op.shape(op.operand(i));
+    Dim& split = shape[op.expect_dim("C1", "split_dimension", shape.size())];
+    Dim& joined = shape[op.expect_dim("C3", "concat_dimension", shape.size())];
+    if (split.size != kDynamic && split.size % parts != 0) {
+      op.fail("C2", "the split dimension has size {}, which split_count = {} does not divide",
+              {split.size, parts});
     }
-    if (joined != kDynamic) joined = op.multiply(joined, parts);
-    op.expect_sizes("C9", "a result", op.result(i), shape);
+    if (split.most() != kDynamic) split.most() /= parts;
+    if (joined.most() != kDynamic) joined.most() = op.multiply(joined.most(), parts);
+    op.expect_shape("C9", "a result", op.result(i), shape);
     op.expect_element("C9", "a result", op.result(i), op.operand(i));
   }
 }

@@ -194,8 +194,7 @@ void check_ragged_dot(const OpView& op) {
     op.fail("the operands are {}; expected ranked tensors", {op.signature.operands});
   }
   const NamedAttrs fields = op.attribute("ragged_dot_dimension_numbers")->fields;
-  const Attr* nested = op.module.find(fields, "dot_dimension_numbers");  // As MHLO writes them.
-  Product product(op, nested != nullptr ? nested->fields : fields, false);
+  Product product(op, fields, false);
   const NamedInts ragged = op.ints(fields, "lhs_ragged_dimensions");
   op.expect_size(kUnlabelled, ragged, 1);
   const size_t dim = op.expect_dim(kUnlabelled, ragged.name, ragged[0], lhs.rank());

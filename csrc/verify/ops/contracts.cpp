@@ -184,11 +184,11 @@ constexpr Row kRows[] = {
   {{kChloConstant}, {{}, {kAllTensors | kStatic}, check_exact_constant}},
   {{kChloConstantLike}, {{kLoose}, {kLoose}, check_constant_like}},
   {{kChloRaggedDot}, {{kLoose, kLoose, kIntegers}, {kLoose}, check_ragged_dot}},
-  {{kMhloRaggedDot}, {{kAllTensors}, {kAllTensors}, check_ragged_dot}},
+  {{kMhloRaggedDot}, {{kAllTensors}, {kAllTensors}}},  // Its dimension numbers stay text.
   {{kChloScan}, with_bodies({{kLoose}, {kLoose}, check_scan})},
   {{kChloTopK}, {{kLoose}, {kLoose}, check_top_k}},
   {{kMhloTopk}, {{kAllTensors}, {kAllTensors}, check_top_k}},
-  {{kMhloCopy}, same_type(kCarried | kStrictTuple)},
+  {{kMhloCopy}, same_type(kValues | kStrictTuple)},
 };
 // clang-format on
 

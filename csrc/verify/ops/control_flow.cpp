@@ -20,8 +20,8 @@ void check_joined_result(const OpView& op, Label label, size_t index, TypeIds fi
     for (size_t d = 0; d < shape.size(); ++d) {
       const Dim dim = op.dim(other, d);
       if (dim.size != kDynamic && dim.size == shape[d].size) continue;
-      const int64_t a = std::max(shape[d].size, shape[d].bound);
-      const int64_t b = std::max(dim.size, dim.bound);
+      const int64_t a = shape[d].most();
+      const int64_t b = dim.most();
       shape[d] = {kDynamic, a == kDynamic || b == kDynamic ? kDynamic : std::max(a, b)};
     }
   }
@@ -89,8 +89,8 @@ void check_while(const OpView& op) {
 }
 
 void check_tuple(const OpView& op) {
-  op.expect_compatible("C1", "the members of the result", op.result().members,
-                       op.signature.operands);
+  if (same(op.result().members, op.signature.operands)) return;
+  op.fail("C1", "the result is {}; expected a tuple of {}", {op.result(), op.signature.operands});
 }
 
 void check_get_tuple_element(const OpView& op) {

@@ -29,9 +29,7 @@ std::optional<IntList> check_shape_operand(const OpView& op, Label label, uint32
   std::optional<IntList> shape = op.constant(operand_index);
   if (shape) {
     op.expect_at_least(kUnlabelled, {*shape, "the shape operand"}, 0);
-    Shape dims;
-    for (const int64_t size : *shape) dims.push_back({size});
-    op.expect_shape(kUnlabelled, "the result", op.result(), dims);
+    op.expect_shape(kUnlabelled, "the result", op.result(), *shape);
   }
   return shape;
 }

@@ -102,7 +102,8 @@ bool check_buffer_target(const OpView& op) {
   if (buffer.kind != TypeKind::kBuffer) op.fail("{} needs a memref, not {}", {target, buffer});
   if (op.num_operands() == 0) return true;
   const Type& tensor = unpins ? op.result() : op.operand();
-  if (tensor.kind != TypeKind::kTensor || !op.compatible(tensor, buffer)) {
+  if (tensor.kind == TypeKind::kBuffer || !shapes_can_be_equal(tensor, buffer) ||
+      tensor.element != buffer.element) {
     op.fail("{} pairs {} with {}; expected a tensor of that shape and element type",
             {target, buffer, tensor});
   }

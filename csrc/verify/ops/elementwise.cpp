@@ -66,11 +66,17 @@ void check_same_type(const OpView& op) {
   }
   op.expect_compatible(label, "the result", op.result(), op.operand());
   if (op.result().is_shaped()) expect_one_shape(op, label, op.signature.operands);
+  if (op.result().kind != op.operand().kind)
+    op.fail("the result is {}; expected {}", {op.result(), op.operand()});
 }
 
 void check_same_shape(const OpView& op) {
-  if (op.operand().kind == TypeKind::kUnrankedTensor) return;
-  op.expect_sizes(first_label(op), "the result", op.result(), op.operand().shape);
+  if (op.signature.kind == OpKind::kConvert) {
+    return op.expect_sizes("C1", "the result", op.result(), op.operand().shape);
+  }
+  if (op.result().kind != op.operand().kind)
+    op.fail("the result is {}; expected the shape of {}", {op.result(), op.operand()});
+  expect_one_shape(op, first_label(op), op.signature.operands);
 }
 
 void check_add(const OpView& op) {
@@ -131,8 +137,11 @@ void check_bitcast_convert(const OpView& op) {
   }
   const uint32_t from_bits = op.bit_width(from);
   const uint32_t to_bits = op.bit_width(to);
-  if (from_bits == to_bits)
-    return op.expect_sizes("C1", "the result", op.result(), op.operand().shape);
+  if (from_bits == to_bits) {
+    if (shapes_can_be_equal(op.operand(), op.result())) return;
+    op.fail("C1", "{} and {} have elements of one width, so they need one shape",
+            {op.operand(), op.result()});
+  }
 
   // The tensor of the narrower elements has one more dimension, which holds the pieces.
   const bool splits = from_bits > to_bits;
@@ -156,7 +165,7 @@ void check_uniform_quantize(const OpView& op) {
 }
 
 void check_uniform_dequantize(const OpView& op) {
-  op.expect_sizes("C1", "the result", op.result(), op.operand().shape);
+  op.expect_shape("C1", "the result", op.result(), op.operand().shape);
   op.expect_same_element("C2", "the result", op.result(), expressed(op, op.operand()));
 }
 

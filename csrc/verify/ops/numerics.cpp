@@ -21,8 +21,8 @@ struct NormTensor {
 
 void check_batch_norm(const OpView& op, std::span<const NormTensor> tensors) {
   const Type& operand = op.operand();
-  const int64_t features = operand.shape[op.expect_dim("C1", "feature_index", operand.rank())];
-  int64_t length = features;
+  const size_t feature_dim = op.expect_dim("C1", "feature_index", operand.rank());
+  int64_t length = operand.shape[feature_dim];
   for (size_t i = 1; i <= tensors.size(); ++i) {
     const auto [name, label, is_per_feature] = tensors[i - 1];
     const bool is_operand = i < op.num_operands();
@@ -32,8 +32,12 @@ void check_batch_norm(const OpView& op, std::span<const NormTensor> tensors) {
       op.expect_shape(label, name, type, op.shape(operand));
       continue;
     }
-    op.expect_sizes(label, name, type, Ints(is_operand ? &length : &features, 1));
-    length = std::max(length, type.shape[0]);
+    if (is_operand) {
+      op.expect_sizes(label, name, type, Ints(&length, 1));
+      length = std::max(length, type.shape[0]);
+    } else {
+      op.expect_shape(label, name, type, Shape{op.dim(operand, feature_dim)});
+    }
   }
 }
 

@@ -7,17 +7,11 @@ namespace {
 
 bool is_ranked(const Type& type) { return type.kind != TypeKind::kUnrankedTensor; }
 
-bool can_be_equal(Dim a, Dim b) {
-  // kDynamic is below every bound.
-  return verifier::can_be_equal(a.size, b.size) && (a.bound == kDynamic || b.size <= a.bound) &&
-         (b.bound == kDynamic || a.size <= b.bound);
-}
-
 bool fits(const OpView& op, const Type& type, std::span<const Dim> shape) {
   if (!is_ranked(type)) return true;
   if (type.rank() != shape.size()) return false;
   for (size_t d = 0; d < shape.size(); ++d) {
-    if (!can_be_equal(op.dim(type, d), shape[d])) return false;
+    if (!can_match(op.dim(type, d), shape[d])) return false;
   }
   return true;
 }
@@ -34,6 +28,12 @@ std::string text_of(std::span<const Dim> shape) {
 }
 
 }  // namespace
+
+bool can_match(Dim a, Dim b) {
+  // kDynamic is below every bound.
+  return can_be_equal(a.size, b.size) && (a.bound == kDynamic || b.size <= a.bound) &&
+         (b.bound == kDynamic || a.size <= b.bound);
+}
 
 bool shapes_can_be_equal(const Type& a, const Type& b) {
   if (!a.is_shaped() || !b.is_shaped()) return a.is_shaped() == b.is_shaped();
@@ -239,6 +239,12 @@ void OpView::expect_shape(Label label, const char* what, const Type& found,
   fail(label, "{} is {}; expected the shape {}", {what, found, text_of(expected)});
 }
 
+void OpView::expect_shape(Label label, const char* what, const Type& found, Ints expected) const {
+  Shape dims;
+  for (const int64_t size : expected) dims.push_back({size});
+  expect_shape(label, what, found, dims);
+}
+
 void OpView::expect_sizes(Label label, const char* what, const Type& found, Ints expected) const {
   if (shapes_can_be_equal(found, {.kind = TypeKind::kTensor, .shape = expected})) return;
   fail(label, "{} is {}; expected the shape {}", {what, found, expected});
@@ -253,7 +259,9 @@ std::optional<Shape> OpView::common_shape(Label label, const char* what, TypeIds
       common = shape(next);
       continue;
     }
-    if (!fits(*this, next, *common)) fail(label, "{} are {}; expected one shape", {what, types});
+    const auto can_have = [](int64_t size, Dim known) { return can_be_equal(size, known.size); };
+    if (!std::ranges::equal(next.shape, *common, can_have))
+      fail(label, "{} are {}; expected one shape", {what, types});
     for (size_t d = 0; d < next.rank(); ++d) {
       Dim& known = (*common)[d];
       const Dim more = dim(next, d);

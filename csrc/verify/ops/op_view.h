@@ -13,6 +13,9 @@ using IntList = SmallVector<int64_t>;
 struct Dim {
   int64_t size = kDynamic;
   int64_t bound = kDynamic;
+
+  int64_t most() const { return size != kDynamic ? size : bound; }
+  int64_t& most() { return size != kDynamic ? size : bound; }
 };
 using Shape = SmallVector<Dim>;
 
@@ -22,6 +25,7 @@ using DimSet = SmallVector<bool, 16>;
 constexpr bool can_be_equal(int64_t a, int64_t b) {
   return a == b || a == kDynamic || b == kDynamic;
 }
+bool can_match(Dim a, Dim b);
 // Bounds are not looked at, and an unranked tensor fits all.
 bool shapes_can_be_equal(const Type& a, const Type& b);
 
@@ -109,6 +113,7 @@ class OpView {
   void expect_compatible(Label label, const char* what, TypeIds found, TypeIds like) const;
   void expect_rank(Label label, const char* what, const Type& found, size_t rank) const;
   void expect_shape(Label label, const char* what, const Type& found, const Shape& expected) const;
+  void expect_shape(Label label, const char* what, const Type& found, Ints expected) const;
   // Like `expect_shape`, but bounds are not looked at.
   void expect_sizes(Label label, const char* what, const Type& found, Ints expected) const;
   // The most specific shape that all the ranked ones among `types` can have.

@@ -136,7 +136,8 @@ void check_reduce_window(const OpView& op) {
   window.read(&WindowDim::dilation, "window_dilations", "C10", "C11");
   window.read_padding("C12");
   const Body body = op.body();
-  check_reducer(op, "C13", body, inputs, op.signature.operands.subspan(inputs.size()), op.ints("window_dimensions"));
+  check_reducer(op, "C13", body, inputs, op.signature.operands.subspan(inputs.size()),
+                op.ints("window_dimensions"));
   check_reduced(op, "C15", "C16", body, windows_in_operand(op, window));
 }
 
@@ -149,7 +150,9 @@ void check_select_and_scatter(const OpView& op) {
     op.expect_same_element("C1", "source", op.operand(1), element);
   Window window = read_window(op);
   window.read_padding("C8");
-  op.expect_shape("C2", "source", op.operand(1), windows_in_operand(op, window));
+  IntList windows;
+  for (const Dim& dim : windows_in_operand(op, window)) windows.push_back(dim.size);
+  op.expect_sizes("C2", "source", op.operand(1), windows);
 
   const Body select = op.body(0);
   op.expect_count("C9", "arguments of select", select.arguments.size(), 2);
@@ -190,9 +193,9 @@ void check_map(const OpView& op) {
 void check_sort(const OpView& op) {
   if (op.num_operands() == 0) op.fail("C1", "it has no operands; expected at least one", {});
   op.expect_compatible("C2", "the results", op.signature.results, op.signature.operands);
-  const Shape shape = *op.common_shape("C3", "the inputs", op.signature.operands);
-  for (size_t i = 0; i < op.num_results(); ++i)
-    op.expect_shape("C3", "a result", op.result(i), shape);
+  SmallVector<TypeId> all(op.signature.operands);
+  all.append(op.signature.results);
+  op.common_shape("C3", "the inputs and results", all);
   const int64_t rank = op.operand().rank();
   const int64_t dim = op.integer("dimension", -1);
   if (dim < -rank || dim >= rank)

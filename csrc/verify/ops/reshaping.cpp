@@ -11,8 +11,12 @@ size_t quantized_dim(const OpView& op, const Type& tensor) {
 // The result has the operand's elements. Per-axis ones may move to another dimension, and with
 // `may_repeat` their scales may change too. Returns whether they are per-axis.
 bool check_moved_elements(const OpView& op, bool may_repeat) {
-  op.expect_element("C1", "the result", op.result(), op.operand());
   const Type& from = op.element(op.operand());
+  // MLIR lets the dynamic ops go between quantized elements and others.
+  const bool is_mixed =
+      (from.quantization == nullptr) != (op.element(op.result()).quantization == nullptr);
+  if (is_mixed && op.num_operands() > 1) return false;
+  op.expect_element("C1", "the result", op.result(), op.operand());
   if (from.quantization == nullptr) return false;
   const Quantization& before = *from.quantization;
   const Quantization& after = *op.element(op.result()).quantization;
@@ -84,7 +88,7 @@ void check_broadcast(const OpView& op) {
   op.expect_at_least(kUnlabelled, sizes, 0);
   IntList shape(sizes);
   shape.append(op.operand().shape);
-  op.expect_sizes(kUnlabelled, "the result", op.result(), shape);
+  op.expect_shape(kUnlabelled, "the result", op.result(), shape);
   op.expect_element(kUnlabelled, "the result", op.result(), op.operand());
 }
 
@@ -131,7 +135,7 @@ void check_set_dimension_size(const OpView& op) {
   op.expect_rank(kUnlabelled, "size", op.operand(1), 0);
   Shape shape = op.shape(op.operand());
   Dim& dim = shape[op.expect_dim(kUnlabelled, "dimension", shape.size())];
-  const int64_t most = dim.size != kDynamic ? dim.size : dim.bound;
+  const int64_t most = dim.most();
   const auto size = op.constant(1);
   dim = size && (*size)[0] == most ? Dim{most} : Dim{kDynamic, most};
   op.expect_result(kUnlabelled, kUnlabelled, shape);

@@ -34,11 +34,10 @@ void check_per_dim_operands(const OpView& op, Label label, size_t first) {
   }
 }
 
-void check_padded_shape(const OpView& op, Ints low, Ints high, NamedInts interior) {
+void check_padded_shape(const OpView& op, Shape shape, Ints low, Ints high, NamedInts interior) {
   op.expect_at_least("C3", interior, 0);
-  Shape shape = op.shape(op.operand());
   for (uint32_t d = 0; d < shape.size(); ++d) {
-    int64_t& size = shape[d].size != kDynamic ? shape[d].size : shape[d].bound;
+    int64_t& size = shape[d].most();
     if (size == kDynamic) continue;
     const int64_t between = op.multiply(std::max<int64_t>(size - 1, 0), interior[d]);
     size = op.add(op.add(size, between), op.add(low[d], high[d]));
@@ -60,8 +59,7 @@ void check_slice(const OpView& op) {
   op.expect_at_least("C4", strides, 1);
   Shape shape;
   for (size_t d = 0; d < operand.rank(); ++d) {
-    const Dim dim = op.dim(operand, d);
-    const int64_t most = dim.size != kDynamic ? dim.size : dim.bound;
+    const int64_t most = op.dim(operand, d).most();
     if (start[d] > limit[d] || (most != kDynamic && limit[d] > most)) {
       op.fail("C3", "dimension {} is cut from {} to {}; expected start <= limit <= {}",
               {d, start[d], limit[d], most});
@@ -78,9 +76,8 @@ void check_dynamic_slice(const OpView& op) {
   op.expect_size("C2", sizes, op.operand().rank());
   op.expect_at_least("C4", sizes, 0);
   expect_within_operand(op, "C4", sizes.name, sizes);
-  Shape shape;
-  for (const int64_t size : sizes) shape.push_back({size});
-  op.expect_result("C5", "C1", shape);
+  op.expect_shape("C5", "the result", op.result(), sizes);
+  op.expect_element("C1", "the result", op.result(), op.operand());
 }
 
 void check_real_dynamic_slice(const OpView& op) {
@@ -109,13 +106,13 @@ void check_concatenate(const OpView& op) {
       Dim& known = shape[d];
       const Dim more = op.dim(next, d);
       if (d == joined) {
-        const int64_t a = std::max(known.size, known.bound);
-        const int64_t b = std::max(more.size, more.bound);
+        const int64_t a = known.most();
+        const int64_t b = more.most();
         const int64_t sum = a == kDynamic || b == kDynamic ? kDynamic : op.add(a, b);
         known = known.size != kDynamic && more.size != kDynamic ? Dim{sum} : Dim{kDynamic, sum};
-      } else if (!can_be_equal(known.size, more.size)) {
+      } else if (!can_match(known, more)) {
         op.fail("C2", "operand {} is {}; expected size {} in dimension {}",
-                {i, next, known.size, d});
+                {i, next, known.most(), d});
       } else if (known.size == kDynamic && (more.size != kDynamic || known.bound == kDynamic)) {
         known = more;
       }
@@ -132,7 +129,7 @@ void check_pad(const OpView& op) {
   const NamedInts interior = op.ints("interior_padding");
   for (const NamedInts& list : {low, high, interior})
     op.expect_size("C2", list, op.operand().rank());
-  check_padded_shape(op, low, high, interior);
+  check_padded_shape(op, op.shape(op.operand()), low, high, interior);
 }
 
 void check_dynamic_pad(const OpView& op) {
@@ -145,7 +142,10 @@ void check_dynamic_pad(const OpView& op) {
   if (!interior) return;
   const NamedInts named{*interior, "interior_padding"};
   op.expect_at_least("C3", named, 0);
-  if (low && high) check_padded_shape(op, *low, *high, named);
+  if (!low || !high) return;
+  Shape unbounded;
+  for (const int64_t size : op.operand().shape) unbounded.push_back({size});
+  check_padded_shape(op, unbounded, *low, *high, named);
 }
 
 }  // namespace sf::verifier

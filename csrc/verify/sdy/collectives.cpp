@@ -272,6 +272,12 @@ class SdyChecker::Collective {
   void check_replicated_to_unreduced() const {
     const Axes axes = unsharded_axes("axes", "newly unreduced");
     if (axes.empty()) refuse("axes is empty; expected at least one");
+    for (size_t d = 0; d < dims_.size(); ++d) {
+      if (in_.dims[d].closed == out_.dims[d].closed &&
+          in_.dims[d].priority == out_.dims[d].priority)
+        continue;
+      refuse("dimension {} must be as open, and have the same priority, as in the operand", {d});
+    }
     if (const AxisRef* axis = first_overlap(axes, unreduced_)) {
       refuse("axis {} is already unreduced in the operand", {*axis});
     }
