@@ -10,6 +10,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT MSVC)
   # Records are built with designated initializers that leave most fields at their defaults.
   set(SF_WARNINGS -Wall -Wextra -Wno-missing-field-initializers)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # At -O3, g++ 12 sees an overlapping copy in the assignment of a literal to a std::string.
+    list(APPEND SF_WARNINGS $<$<CONFIG:Release>:-Wno-restrict>)
+  endif()
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS csrc/*.cpp)
