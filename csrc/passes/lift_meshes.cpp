@@ -134,6 +134,7 @@ class MeshLifter {
     const AttrId mesh_id = module_.find_id(found->fields, "mesh");
     if (!mesh_id) return;
     const Attr& mesh = module_.attrs[mesh_id];
+    const OpId first_new_op = module_.ops.next_id();
     StringId name;
     if (mesh.kind == AttrKind::kSymbol) {
       name = lifted({mesh.name});
@@ -142,6 +143,7 @@ class MeshLifter {
     } else {
       name = name_of_stablehlo_.get_or_make(mesh_id, [&] { return declare_stablehlo_mesh(mesh); });
     }
+    if (last_mesh_ == first_new_op) module_.ops[last_mesh_].site = module_.ops[op].site;
     Attr groups = *found;
     NamedAttrList fields(groups.fields);
     module_.set(fields, "mesh", module_.attrs.intern({.kind = AttrKind::kSymbol, .name = name}));
