@@ -1,6 +1,7 @@
 #include "text/printer.h"
 
 #include "text/write/module_writer.h"
+#include "text/write/tuple_aliases.h"
 #include "text/write/writer.h"
 
 namespace sf {
@@ -23,7 +24,8 @@ FlatVector<char> print(const Module& module, const PrintOptions& options, const 
   text::run_with_enough_stack(control, [&](text::Nesting& nesting, const Control& own) {
     printed = text::write_module(module, options, own, nesting);
   });
-  return printed;
+  return text::has_long_tuples(module) ? text::alias_long_tuples({printed.data(), printed.size()})
+                                       : std::move(printed);
 }
 
 std::string print_attribute(const Tables& tables, AttrId attribute) {

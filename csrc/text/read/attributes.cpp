@@ -13,6 +13,9 @@ AttrId Reader::attribute() {
     case '@':
       return symbol_attribute();
     case '#': {
+      if (in.rest().starts_with("#sdy.sharding<")) {  // Most arguments and results have one.
+        return cached(sharding_attributes_, [&] { return dialect_attribute(); });
+      }
       if (!at_alias()) return dialect_attribute();
       const Alias found = alias();
       return found.attribute ? found.attribute : location_attribute(found.location);
@@ -141,8 +144,8 @@ void Reader::dictionary(NamedAttrList& into, char open, char close) {
 }
 
 void Reader::sort_by_name(NamedAttrList& entries) const {
-  if (entries.size() < 2) return;
-  std::ranges::sort(entries, {}, [&](NamedAttr entry) { return tables_.strings[entry.name]; });
+  const auto name_of = [&](NamedAttr entry) { return tables_.strings[entry.name]; };
+  if (!std::ranges::is_sorted(entries, {}, name_of)) std::ranges::sort(entries, {}, name_of);
 }
 
 void Reader::integers(IntegerList& into) {

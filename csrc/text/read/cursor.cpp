@@ -96,18 +96,13 @@ std::string_view Cursor::take_tokens(std::string_view text) {
   return {};
 }
 
-bool Cursor::accept(std::string_view text) {
+bool Cursor::accept_tokens(std::string_view text) {
   const char* start = at_;
   const char* last_end = token_end_;
   if (take_tokens(text).empty()) return true;
   at_ = start;
   token_end_ = last_end;
   return false;
-}
-
-void Cursor::expect(std::string_view text) {
-  const std::string_view missing = take_tokens(text);
-  if (!missing.empty()) fail_expected_text(missing);
 }
 
 const char* Cursor::end_of_string(const char* at, std::string* unescaped) const {

@@ -82,8 +82,13 @@ class Cursor {
   int one_of(std::string_view words);
 
   // `text` is one or more tokens. All of them are taken, or none.
-  bool accept(std::string_view text);
-  void expect(std::string_view text);
+  bool accept(std::string_view text) {
+    text = trimmed(text);
+    return text.empty() || (peek() == text[0] && (accept_as_written(text) || accept_tokens(text)));
+  }
+  void expect(std::string_view text) {
+    if (!accept(text)) fail_expected_text(take_tokens(text));
+  }
 
   // These return the unescaped text, which lasts as long as the cursor.
   std::string_view string();
@@ -119,6 +124,20 @@ class Cursor {
   std::string_view name_at(Offset offset) const;
 
  private:
+  static std::string_view trimmed(std::string_view text) {
+    if (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+    if (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+    return text;
+  }
+  // Text is nearly always spaced as it is printed.
+  bool accept_as_written(std::string_view text) {
+    if (!rest().starts_with(text)) return false;
+    const char* end = at_ + text.size();
+    if (is_in_word(text.back()) && end != end_ && is_in_word(*end)) return false;
+    move_to(end);
+    return true;
+  }
+  bool accept_tokens(std::string_view text);
   void skip_comments();
   [[noreturn]] void fail_expected_text(std::string_view text) const;
   // Returns the token of `text` that is not there, or nothing.

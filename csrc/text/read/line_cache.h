@@ -1,9 +1,12 @@
 // A model has a few hundred different lines, apart from the names in them. Each is parsed the slow
 // way once; after that it is known by its bytes, with the names and the location's alias cut out.
+//
+// Layers repeat as well, so a line is mostly the one that followed the last time. That one is
+// compared first, which spares the scan and the hashing.
 #pragma once
 
-#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string_view>
 
@@ -25,83 +28,81 @@ struct Line {
 
 class LineCache {
  public:
-  explicit LineCache(ValueScope& values) : values_(values) {}
+  LineCache(ValueScope& values, std::string_view text)
+      : values_(values), text_end_(text.data() + text.size()), first_worth_scanning_(text.data()) {}
 
-  // Scans from an op's name to the end of its line. Returns false if the line cannot be cached.
-  bool scan(const char* at, const char* end) {
-    if (at < first_worth_scanning_) return false;
-    char* key = buffer_;
-    num_operands_ = 0;
-    while (end - at >= kStride && key <= buffer_ + kMostBytes) {
-      std::memcpy(key, at, kStride);
-      const uint32_t found =
-          match_chunk<'%', '\n'>(at) | (match_chunk<'%', '\n'>(at + kChunkBytes) << kChunkBytes);
-      if (found == 0) {
-        at += kStride;
-        key += kStride;
-        continue;
-      }
-      const int run = std::countr_zero(found);
-      at += run;
-      key += run;
-      if (*at == '\n') return finish_key(key, at);
-      ++key;
-      const ValueId value = values_.scan_value(++at);
-      if (!value || num_operands_ == kMostOperands) break;
-      operands_[num_operands_++] = value;
+  // Looks up the text from an op's name to the end of its line.
+  const Line* find(const char* at) {
+    if (expected_ < history_.size() && matches(entries_[history_[expected_]], at)) [[likely]] {
+      return &record(history_[expected_++]);
     }
-    first_worth_scanning_ = at;
-    return false;
+    return look_up(at);
   }
 
-  // The rest are about the line that was last scanned.
-  const Line* find() const { return lines_.find(key_); }
+  // The rest are about that line.
   std::span<const ValueId> operands() const { return {operands_, num_operands_}; }
+  // Null if it cannot be cached.
   const char* end() const { return end_; }
   // The `#` of the ` loc(#alias)` that ends it, or null.
   const char* alias() const { return alias_; }
-
-  void add(const Line& line) {
-    key_.bytes = keys_.keep(key_.bytes);
-    lines_.add(key_, line);
-  }
+  void add(const Line& line);
   // For a line that holds more than one op, or less.
   void skip_line() { first_worth_scanning_ = end_; }
 
  private:
+  struct Entry {
+    Line line;
+    const char* key;
+    std::span<const uint16_t> pieces;  // The sizes of its parts; all but the last end with a `%`.
+    uint32_t last_seen = 0;            // In the history.
+  };
+
   static constexpr ptrdiff_t kStride = 2 * kChunkBytes;
   static constexpr size_t kMostBytes = 4096;
   static constexpr uint32_t kMostOperands = 128;
 
-  bool finish_key(const char* key_end, const char* end) {
-    constexpr std::string_view kOpening = " loc(#";
-    if (key_end != buffer_ && key_end[-1] == '\r') {
-      --key_end;
-      --end;
+  bool matches(const Entry& entry, const char* at) {
+    const char* key = entry.key;
+    const auto num_operands = static_cast<uint32_t>(entry.pieces.size() - 1);
+    for (uint32_t index = 0;; ++index) {
+      const uint16_t size = entry.pieces[index];
+      if (text_end_ - at <= size || std::memcmp(at, key, size) != 0) return false;
+      at += size;
+      key += size;
+      if (index == num_operands) break;
+      operands_[index] = values_.scan_value(at);
+      if (!operands_[index]) return false;
     }
-    std::string_view key = between(buffer_, key_end);
-    end_ = end;
+    num_operands_ = num_operands;
     alias_ = nullptr;
-    if (key.ends_with(')')) {
-      size_t name = key.size() - 1;
-      while (name != 0 && (is_letter(key[name - 1]) || is_digit(key[name - 1]))) --name;
-      if (is_letter(key[name]) && key.substr(0, name).ends_with(kOpening)) {
-        alias_ = end - (key.size() - name) - 1;
-        key = key.substr(0, name - kOpening.size());
-      }
-    }
-    key_ = ByteCache<Line>::Key(key);
-    return true;
+    end_ = at;
+    return *at == '\n' || matches_ending(at);
   }
 
+  const Line& record(uint32_t entry) {
+    entries_[entry].last_seen = history_.size();
+    history_.push_back(entry);
+    return entries_[entry].line;
+  }
+
+  bool matches_ending(const char* at);
+  const Line* look_up(const char* at);
+  bool scan(const char* at);
+  void finish_key(const char* key_end, const char* end);
+
   ValueScope& values_;
-  ByteCache<Line> lines_;
+  const char* text_end_;
+  // Each byte is scanned once, even if the whole text is one line.
+  const char* first_worth_scanning_;
+  FlatVector<Entry> entries_;
+  ByteCache<uint32_t> positions_;
   Arena keys_;
-  ByteCache<Line>::Key key_;
+  FlatVector<uint32_t> history_;  // The entry of each line so far.
+  uint32_t expected_ = 0;         // Where in the history the text is being repeated.
+
+  ByteCache<uint32_t>::Key key_;
   const char* end_ = nullptr;
   const char* alias_ = nullptr;
-  // Each byte is scanned once, even if the whole text is one line.
-  const char* first_worth_scanning_ = nullptr;
   uint32_t num_operands_ = 0;
   ValueId operands_[kMostOperands];
   char buffer_[kMostBytes + kStride];

@@ -43,7 +43,7 @@ class ModuleReader {
         values_(module, in_, source.text.size() / kBytesPerOp),
         op_reader_(module, reader_, values_),
         builder_(module, reader_),
-        lines_(values_) {}
+        lines_(values_, source.text) {}
 
   void run() {
     // Room that is never written to costs next to nothing, and growing costs a copy.
@@ -107,18 +107,18 @@ class ModuleReader {
     Draft& draft = frame_->draft;
     const uint64_t num_results = read_results(draft);
     const char* start = in_.position();
-    const bool scanned = options_.cache_lines && lines_.scan(start, in_.end());
-    const Line* line = scanned ? lines_.find() : nullptr;
+    const Line* line = options_.cache_lines ? lines_.find(start) : nullptr;
     if (line != nullptr && repeat(*line, num_results)) [[likely]] {
       return;
     }
 
+    const bool is_new = line == nullptr && lines_.end() != nullptr;
     const uint64_t expanded_before = reader_.expanded_bytes();
     op_reader_.begin(draft, frame_->default_dialect);
     if (op_reader_.resume(draft)) return open_region();
     const char* location_start = in_.end_of_last_token();
     const Line parsed = finish_op();
-    if (!scanned || line != nullptr) return;
+    if (!is_new) return;
     // A hit would not be counted against the limit on what aliases stand for.
     constexpr uint64_t kMostExpansion = 4096;
     if (in_.end_of_last_token() != lines_.end()) {
@@ -143,9 +143,11 @@ class ModuleReader {
       }
       draft.results.push_back(name);
       total += name.count;
+      if (in_.accept('=')) [[likely]] {
+        return total;
+      }
     } while (in_.accept(','));
-    in_.expect('=');
-    return total;
+    in_.fail_expected("'='");
   }
 
   // Returns false, having changed nothing, if the slow way might do anything else.

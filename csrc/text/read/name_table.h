@@ -25,40 +25,32 @@ class NameTable {
  public:
   // `text` holds all the names. Its size bounds that of the arrays, whatever numbers it has.
   explicit NameTable(std::string_view text)
-      : end_(text.data() + text.size()), budget_(text.size() / 4 + 2 * kGrowth) {}
+      : end_(text.data() + text.size()), budget_(text.size() / 4 + 2 * kGrowth) {
+    arrays_[kNumbers].stem_size = 0;
+  }
 
   // For the names that are only a number.
-  void reserve(size_t count) { arrays_[array_of(0)].items.reserve(count + kGrowth); }
+  void reserve(size_t count) { arrays_[kNumbers].items.reserve(count + kGrowth); }
 
   // Reads the name at `at`, just after its sigil, and moves `at` past it. It may be empty.
   Slot scan(const char*& at) {
-    if (end_ - at >= kLookahead) [[likely]] {
-      const uint64_t head = load_word(at);
-      const auto stem_size = static_cast<uint32_t>(std::countr_zero(digit_bytes(head))) / 8;
-      const uint64_t stem = stem_size == 8 ? head : head & ~(UINT64_MAX << (8 * stem_size));
-      const uint64_t tail = load_word(at + stem_size);
-      const auto digits =
-          static_cast<uint32_t>(std::countr_zero(digit_bytes(tail) ^ in_each_byte(0x80))) / 8;
-      const uint32_t array = array_of(stem);
-      const char* end = at + stem_size + digits;
-      if (arrays_[array].stem == stem && arrays_[array].stem_size == stem_size &&
-          is_plain_number(at[stem_size], digits) && !is_in_name(*end)) [[likely]] {
-        const uint32_t number = digits_to_number(tail, digits);
-        if (number < arrays_[array].items.size()) [[likely]] {
-          at = end;
-          return {array, number};
-        }
+    if (end_ - at >= kLookahead && is_digit(*at)) [[likely]] {
+      const Digits digits = digits_at(at);
+      if (digits.number < arrays_[kNumbers].items.size()) [[likely]] {
+        at += digits.size;
+        return {kNumbers, digits.number};
       }
     }
-    const char* start = at;
-    at = end_of_name(at, end_);
-    return slot_of(between(start, at));
+    const Scanned name = scan_with_stem(at);
+    at = name.end;
+    return name.slot;
   }
 
   T& operator[](Slot slot) { return arrays_[slot.array].items[slot.index]; }
 
  private:
   static constexpr uint32_t kNumStems = 32;
+  static constexpr uint32_t kNumbers = 0;         // The array for the empty stem.
   static constexpr uint32_t kOthers = kNumStems;  // The array for all other names.
   static constexpr uint32_t kUnclaimed = UINT32_MAX;
   static constexpr ptrdiff_t kLookahead = 17;
@@ -70,12 +62,45 @@ class NameTable {
     FlatVector<T> items;
   };
 
+  struct Digits {
+    uint32_t number;  // Past the end of any array, unless it is a plain number.
+    uint32_t size;
+  };
+  struct Scanned {
+    Slot slot;
+    const char* end;
+  };
+
   // The usual stems do not collide. One that finds its array taken goes among the others.
   static constexpr uint32_t array_of(uint64_t stem) {
     return static_cast<uint32_t>((stem * 0x9e3779b97f4a7c15) >> 59);
   }
   static bool is_plain_number(char first, uint32_t digits) {
     return digits - 1 < 7 && (first != '0' || digits == 1);
+  }
+
+  static Digits digits_at(const char* at) {
+    const uint64_t word = load_word(at);
+    const auto size =
+        static_cast<uint32_t>(std::countr_zero(digit_bytes(word) ^ in_each_byte(0x80))) / 8;
+    return {is_plain_number(*at, size) ? digits_to_number(word, size) : UINT32_MAX, size};
+  }
+
+  Scanned scan_with_stem(const char* at) {
+    if (end_ - at >= kLookahead) [[likely]] {
+      const uint64_t head = load_word(at);
+      const auto stem_size = static_cast<uint32_t>(std::countr_zero(digit_bytes(head))) / 8;
+      const uint64_t stem = stem_size == 8 ? head : head & ~(UINT64_MAX << (8 * stem_size));
+      const Array& array = arrays_[array_of(stem)];
+      const Digits digits = digits_at(at + stem_size);
+      const char* end = at + stem_size + digits.size;
+      if (array.stem == stem && array.stem_size == stem_size &&
+          digits.number < array.items.size() && !is_in_name(*end)) [[likely]] {
+        return {{array_of(stem), digits.number}, end};
+      }
+    }
+    const char* end = end_of_name(at, end_);
+    return {slot_of(between(at, end)), end};
   }
 
   Slot slot_of(std::string_view name) {

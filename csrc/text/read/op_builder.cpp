@@ -240,11 +240,14 @@ void OpBuilder::take_function_side(const Draft& draft, FunctionSide& side, std::
 }
 
 void OpBuilder::add_implied_attributes(const Draft& draft) {
-  const bool reduces =
-      draft.kind == OpKind::kSdyAllReduce || draft.kind == OpKind::kSdyReduceScatter;
-  if (reduces && !module_.find_id(attributes_, "reduction_op")) {
-    module_.set(attributes_, "reduction_op", reader_.integer_attr(0, reader_.i32_type()));
+  const auto set_default = [&](std::string_view name, AttrId value) {
+    if (!module_.find_id(attributes_, name)) module_.set(attributes_, name, value);
+  };
+  if (draft.kind == OpKind::kSdyAllReduce || draft.kind == OpKind::kSdyReduceScatter) {
+    set_default("reduction_op", reader_.integer_attr(0, reader_.i32_type()));
   }
+  if (draft.kind == OpKind::kInfeed) set_default("infeed_config", module_.string_attr(""));
+  if (draft.kind == OpKind::kOutfeed) set_default("outfeed_config", module_.string_attr(""));
   if (draft.kind != OpKind::kChloScan || draft.generic) return;
   const auto set_segments = [&](std::string_view name, int64_t total) {
     if (total < draft.num_inits) throw Error(draft.offset, "a scan needs a result for each init");

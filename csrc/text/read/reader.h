@@ -204,6 +204,7 @@ class Reader {
   uint64_t expanded_bytes_ = 0;
   uint64_t most_expanded_bytes_;
   ByteCache<ShardingId> shardings_;
+  ByteCache<AttrId> sharding_attributes_;
   ByteCache<RuleId> rules_;
 };
 

@@ -45,7 +45,8 @@ void write_string(Output& out, std::string_view text) {
 }
 
 void write_name(Output& out, std::string_view name) {
-  if (!name.empty() && is_letter(name[0]) && std::ranges::all_of(name, is_in_word)) {
+  if (!name.empty() && is_letter(name[0]) &&
+      std::ranges::all_of(name, [](char c) { return is_in_word(c); })) {
     out << name;
   } else {
     write_string(out, name);

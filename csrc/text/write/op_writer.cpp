@@ -77,6 +77,10 @@ void OpWriter::sort_attributes(OpProgress& progress) const {
     }
   }
   progress.others.resize(kept);
+  if (op().kind == OpKind::kFunc) {  // MLIR lists a function's inherent attributes last.
+    std::ranges::stable_partition(progress.others,
+                                  [](const OpAttribute& it) { return it.name != "no_inline"; });
+  }
 }
 
 Pause OpWriter::resume(OpProgress& progress) {

@@ -18,7 +18,7 @@ struct Suffix {
 };
 
 // `number` is below 10^8. Each step splits all the groups of digits at once.
-Suffix digits_of(uint32_t number) {
+inline Suffix digits_of(uint32_t number) {
   uint64_t word = (number / 10000) | (uint64_t{number % 10000} << 32);
   uint64_t high = ((word * 10486) >> 20) & 0x0000007f0000007f;
   word = high | ((word - 100 * high) << 16);
