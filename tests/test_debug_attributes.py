@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
-from differential.generator import random_program
 
 import stablehlo_fast as sf
+from differential.generator import random_program
 
 BOTH = {"debug_sharding_origins": True, "debug_propagation_edge_sharding": True}
 MESH = 'sdy.mesh @m = <["x"=4, "y"=3]>\n'

@@ -59,9 +59,11 @@ SourceText borrow(nb::handle text, const nb::str& name);
 void bind_analysis(nb::module_& m);
 void bind_debug(nb::module_& m);
 void bind_module(nb::module_& m);
+void bind_overrides(nb::module_& m);
 void bind_passes(nb::module_& m);
 void bind_pickling(nb::module_& m);
 void bind_portability(nb::module_& m);
 void bind_reader(nb::module_& m);
+void bind_why(nb::module_& m);
 
 }  // namespace sf::bindings

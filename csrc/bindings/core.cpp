@@ -22,6 +22,8 @@ NB_MODULE(_core, m) {
 
   bind_module(m);
   bind_passes(m);
+  bind_overrides(m);
+  bind_why(m);
   bind_pickling(m);
   bind_portability(m);
   bind_reader(m);

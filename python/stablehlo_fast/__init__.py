@@ -10,6 +10,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from . import ir as ir
     from ._artifacts.serialize import serialize as serialize
+    from ._compare.changes import Diff as Diff
+    from ._compare.check import assert_shardings as assert_shardings
+    from ._compare.diff import diff as diff
     from ._error import Error as Error
     from ._interpreter import interpret as interpret
     from ._io.load import load as load
@@ -24,18 +27,25 @@ if TYPE_CHECKING:
     from ._passes.functions import user_priority_propagate as user_priority_propagate
     from ._report.analyze import analyze as analyze
     from ._report.report import Report as Report
+    from ._whatif.sweep import sweep as sweep
+    from ._why.explain import why as why
+    from ._why.explanation import Explanation as Explanation
 
 __version__ = "0.1.0"
 
 # Each public name, and the module that is imported when it is first used.
 _HOMES = {
+    "Diff": "_compare.changes",
     "Error": "_error",
+    "Explanation": "_why.explanation",
     "Limits": "_limits",
     "Module": "_module",
     "Report": "_report.report",
     "aggressive_propagate": "_passes.functions",
     "analyze": "_report.analyze",
+    "assert_shardings": "_compare.check",
     "basic_propagate": "_passes.functions",
+    "diff": "_compare.diff",
     "interpret": "_interpreter",
     "load": "_io.load",
     "op_priority_propagate": "_passes.functions",
@@ -43,7 +53,9 @@ _HOMES = {
     "populate_op_sharding_rules": "_passes.functions",
     "propagate": "_passes.functions",
     "serialize": "_artifacts.serialize",
+    "sweep": "_whatif.sweep",
     "user_priority_propagate": "_passes.functions",
+    "why": "_why.explain",
 }
 
 if not TYPE_CHECKING:  # A type checker would take any name at all for an attribute.

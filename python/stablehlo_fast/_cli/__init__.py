@@ -20,6 +20,10 @@ PROGRAM = "stablehlo-fast"
 COMMANDS = {
     "report": "show what each tensor got, what that costs, and likely mistakes",
     "propagate": "run Shardy's propagation pipeline and print the module",
+    "why": "explain how a tensor got its axes, or where they stopped",
+    "diff": "compare two modules or reports",
+    "sweep": "try many variants, and rank them by memory and traffic",
+    "check": "compare with a snapshot and budgets, for CI",
     "verify": "check a module against the constraints of StableHLO, sdy and MLIR",
     "convert": "write a module as a portable artifact, or as text",
     "run": "run a module on NumPy, with the reference interpreter",

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Sequence
+from typing import Any
 
 from .._error import Error, did_you_mean
 from .._io.load import load, load_content, read_file
+from .._io.output import write_output
 from .._limits import Limits, checked
 from .._module import Module
 
@@ -34,6 +37,40 @@ def add_limits(parser: argparse.ArgumentParser) -> None:
 def add_output(parser: argparse.ArgumentParser) -> None:
     """Adds `-o`; `write_output(args.output, data)` writes there."""
     parser.add_argument("-o", "--output", metavar="OUT", help="write here, not to standard output")
+
+
+def add_overrides(parser: argparse.ArgumentParser, scope: str = "") -> None:
+    """Adds `--set`; `overrides_from(args.set)` reads it."""
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=SPEC",
+        help=f"override an input or output (a name or glob) or a constraint (file:line){scope}, "
+        "as in x=data,None; None drops the annotation, and mesh.AXIS=N resizes an axis",
+    )
+
+
+def overrides_from(arguments: Sequence[str]) -> dict[str, str]:
+    overrides: dict[str, str] = {}
+    for argument in arguments:
+        name, _, spec = argument.rpartition("=")  # A pytree key may hold one too.
+        if not name:
+            raise Error(f"expected NAME=SPEC, such as x=data,None; found '{argument}'")
+        overrides.pop(name, None)  # Of two globs the later wins, so a repeated one moves back.
+        overrides[name] = spec
+    return overrides
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def write_result(args: argparse.Namespace, result: Any) -> None:
+    """Prints `result`, or with `--json` its `to_dict()`."""
+    import json
+
+    write_output(None, f"{json.dumps(result.to_dict(), indent=2) if args.json else result}\n")
 
 
 def limits_from(args: argparse.Namespace) -> Limits | None:

@@ -6,12 +6,13 @@ import argparse
 
 from .._io.output import write_output
 from .._report.analyze import analyze
-from .arguments import add_input, add_output, load_input
+from .arguments import add_input, add_output, add_overrides, load_input, overrides_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input(parser)
     add_output(parser)
+    add_overrides(parser)
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
     parser.add_argument(
         "--no-xla-rules",
@@ -22,7 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    report = analyze(load_input(args.file, args), xla_rules=args.xla_rules)
+    overrides = overrides_from(args.set) or None
+    report = analyze(load_input(args.file, args), overrides=overrides, xla_rules=args.xla_rules)
     if args.json:
         import json
 

@@ -14,6 +14,8 @@ from .report import Report
 from .wording import finding_from
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from .._limits import Limits
     from .._module import Module
     from .records import Place
@@ -24,18 +26,33 @@ _NO_LOCATIONS = (
 )
 
 
-def analyze(source: object, *, xla_rules: bool = True, limits: Limits | None = None) -> Report:
+def analyze(
+    source: object,
+    *,
+    overrides: Mapping[str, object] | None = None,
+    xla_rules: bool = True,
+    limits: Limits | None = None,
+) -> Report:
     """Propagates shardings, and reports what each tensor got, the cost, and likely mistakes.
 
     Args:
         source: A `Module`, or whatever `load` takes.
+        overrides: Changes to make first. The name or glob of inputs and outputs, or a constraint's
+            `file:line`, maps to a `PartitionSpec` or tuple, or to None to drop the annotation.
+            `mesh.AXIS` maps to that axis's new size.
         xla_rules: Use the op rules that XLA adds to Shardy's, as a real compile does.
         limits: Other bounds on the size of the input than the default ones.
 
     Raises:
-        Error: The source is not a valid module, or propagation refuses it.
+        Error: The source is not a valid module, an override does not fit it, or propagation
+            refuses it.
     """
-    report = analyze_module(load(source, limits=limits), xla_rules=xla_rules)
+    module = changed = load(source, limits=limits)
+    if overrides is not None:
+        from .._whatif.overrides import apply_overrides
+
+        changed = apply_overrides(module, overrides)
+    report = analyze_module(changed, names=names_of(module), xla_rules=xla_rules)
     report._jax = jax_source(source)
     return report
 

@@ -1,0 +1,19 @@
+// The way that an axis took from an annotation to a tensor, read from the trace.
+#pragma once
+
+#include "propagation/trace.h"
+
+namespace sf {
+
+struct Route {
+  ValueId origin;         // It had the axis before propagation.
+  FlatVector<OpId> hops;  // The ops that passed it on, in order. No id stands for a sharding group.
+};
+
+// `home` holds a sharding that has `axis`.
+Route route_to(const Trace& trace, ValueId home, AxisRef axis);
+
+// The result of the constraint whose sharding was copied onto `home`, or else `home`.
+ValueId annotation_of(const Trace& trace, ValueId home);
+
+}  // namespace sf

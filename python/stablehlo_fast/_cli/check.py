@@ -1,0 +1,33 @@
+"""Compares a program's shardings with a snapshot, and its costs with budgets.
+
+Exits with 1 if something changed or is over its budget.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from .._compare.budgets import BUDGETS
+from .._compare.check import check
+from .._io.output import write_output
+from .arguments import add_input, load_input
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_input(parser)
+    parser.add_argument(
+        "snapshot", metavar="SNAPSHOT", nargs="?", help="without one, only budgets are checked"
+    )
+    parser.add_argument(
+        "--update", action="store_true", help="write the snapshot, with the budgets that are given"
+    )
+    group = parser.add_argument_group("budgets, such as 512MiB or 80GB")
+    for name, meaning in BUDGETS.items():
+        group.add_argument("--" + name.replace("_", "-"), metavar="SIZE", help=meaning)
+
+
+def run(args: argparse.Namespace) -> int:
+    budgets = {name: getattr(args, name) for name in BUDGETS}
+    verdict = check(load_input(args.file, args), args.snapshot, budgets, args.update, "--update")
+    write_output(None, verdict.text + "\n")
+    return 0 if verdict.passed else 1

@@ -1,0 +1,80 @@
+"""`diff`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from .._error import Error
+from .._io.load import load_content, read_file
+from .._report.analyze import analyze
+from .._report.as_json import SCHEMA
+from .._report.records import size_text
+from .._report.report import Report
+from .changes import Change, Diff, changes_between
+from .documents import check_version, parse_json
+from .summary import Summary, summarize
+
+if TYPE_CHECKING:
+    from .._limits import Limits
+
+_TOTALS = {"peak_bytes_per_device": "peak per device", "traffic_bytes": "traffic per device"}
+# No MLIR text starts so. PowerShell's `>` writes UTF-16.
+_JSON_START = re.compile(rb'(?:\xef\xbb\xbf|\xff\xfe)?[\s\0]*\{[\s\0]*["}]')
+
+
+def diff(before: object, after: object) -> Diff:
+    """Compares the shardings, findings, traffic and estimates of two programs.
+
+    Args:
+        before: A `Report`, its `to_dict()`, the path of such JSON, or whatever `analyze` takes.
+        after: The same.
+
+    Raises:
+        Error: One of them can't be read, or is a report of a newer schema.
+    """
+    old, old_totals = _digest(before)
+    new, new_totals = _digest(after)
+    changes = changes_between(old, new)
+    for key, label in _TOTALS.items():
+        was, now = old_totals.get(key), new_totals.get(key)
+        if was is not None and now is not None and was != now:
+            delta = f"{'+' if now > was else '-'}{size_text(abs(now - was))}"
+            changes.append(Change("estimates", label, size_text(was), size_text(now), delta))
+    return Diff(changes)
+
+
+class JsonReport(dict[str, Any]):
+    """A report's JSON that knows its file, for messages."""
+
+    file: str | None = None
+
+
+def read_side(data: bytes, file: str, limits: Limits | None = None) -> object:
+    """Returns the JSON report or the module in `data`."""
+    if not _JSON_START.match(data):
+        return load_content(data, file, limits)
+    report = JsonReport(parse_json(data, file, "report"))
+    report.file = file
+    return report
+
+
+def _digest(side: object) -> tuple[Summary, dict[str, int]]:
+    if isinstance(side, str | os.PathLike) and not os.path.isdir(side):
+        side = read_side(read_file(path := os.fsdecode(side)), path)
+    if not isinstance(side, Mapping):
+        side = (side if isinstance(side, Report) else analyze(side)).to_dict()
+    file = getattr(side, "file", None)
+    if "schema" not in side and "version" in side:
+        raise Error("this is a snapshot, not a report; `check` compares a module with it", file)
+    check_version(side.get("schema"), SCHEMA, "report", file)
+    try:
+        return summarize(side), {key: int(side[key]) for key in _TOTALS if key in side}
+    except KeyError as error:
+        raise Error(f"this is not a valid report: the key {error} is missing", file) from None
+    except (TypeError, ValueError, AttributeError, OverflowError) as error:
+        raise Error(
+            f"this is not a valid report: a value has the wrong type ({error})", file
+        ) from None

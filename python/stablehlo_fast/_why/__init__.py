@@ -1,0 +1,1 @@
+"""`why`: how each axis came to a tensor, or where it stopped."""

@@ -1,0 +1,136 @@
+"""A module right after propagation, with its trace, and the user's words for its parts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from .. import _core
+from .._module import Module
+from .._report.names import Names, main_function
+from .._report.records import Place, Spec
+from ..ir import Operation, Value
+
+_EDGES = ("sdy.data_flow_edge", "sdy.func_data_flow_edge")
+_MANUAL, _CONSTRAINT = "sdy.manual_computation", "sdy.sharding_constraint"
+_JAX_NAMES = {_MANUAL: "shard_map", "func.func": "return", "sdy.constant": "constant"}
+_BOUNDARY_PASSES = (
+    "sdy-update-non-divisible-input-output-shardings,sdy-remove-sub-axes-in-input-output-shardings"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """Where a sharding is written. `text` is a noun phrase that includes the place."""
+
+    kind: str
+    text: str
+    name: str | None = None
+    place: Place | None = None
+
+
+class Program:
+    def __init__(self, module: Module, names: Names) -> None:
+        passes = _core.propagation_pipeline(False)
+        while passes[-1].name != "sdy-user-priority-propagate":
+            passes.pop()
+        passes[-1].xla_rules = True
+        self.trace = _core.Trace()
+        self.module = Module(_core.run(module._native, passes, self.trace))
+        self._before = module
+        main = main_function(self.module)
+        values = (*main.arguments, *main.results)
+        self.named = dict(zip((*names.inputs, *names.outputs), values, strict=True))
+        self._names = {value._index: name for name, value in self.named.items()}
+
+    def value(self, index: int) -> Value:
+        return Value(self.module._store, index)
+
+    def op(self, index: int) -> Operation:
+        return Operation(self.module._store, index)
+
+    def name_of(self, value: Value) -> str | None:
+        """Only inputs and outputs have one."""
+        return self._names.get(value._index)
+
+    def place_of(self, op: Operation) -> Place | None:
+        """The user's line, or without locations, the line of the MLIR text."""
+        if line := _core.user_line(self.module._native, self._stack(op)):
+            return Place(*line)
+        position = None if self._has_locations else op.position
+        return Place(position.file, position.line) if position else None
+
+    def _stack(self, op: Operation) -> list[int]:
+        stack = [op._index]
+        outer: Operation | None = op
+        while outer is not None:
+            if outer.name == "func.func" and outer._symbol in self._calls:
+                outer = self._calls[outer._symbol]
+                stack.append(outer._index)
+            outer = outer.parent
+        return stack
+
+    @cached_property
+    def _calls(self) -> dict[str, Operation]:
+        """The call graph is flat, so a function has one call at most."""
+        return {op._symbol: op for op in self.module.operation.walk("func.call")}
+
+    @cached_property
+    def _has_locations(self) -> bool:
+        return bool(_core.source_lines(self.module._native))
+
+    def op_at(self, op: Operation) -> str:
+        place = self.place_of(op)
+        return f"the {label_of(op)}" + (f" at {place}" if place else "")
+
+    def describe(self, value: Value) -> str:
+        return self.name_of(value) or f"the {type_text(value)}"
+
+    def final_spec(self, value: Value) -> Spec:
+        """Inputs and outputs lose what a PartitionSpec can't express, after propagation."""
+        if self.name_of(value) and value.sharding:
+            value = Value(self._finished._store, value._index)
+        return (value.sharding and value.sharding.spec) or ((),) * len(value.type.shape or ())
+
+    @cached_property
+    def _finished(self) -> Module:
+        return self.module.run(_BOUNDARY_PASSES)
+
+    def annotation(self, value: Value) -> Annotation:
+        """For a value that had its sharding before propagation."""
+        name, owner = self.name_of(value), value.owner
+        if name and Value(self._before._store, value._index).sharding:
+            kind = "input" if value.is_argument else "output"
+            return Annotation(kind, f"the annotation of the {kind} {name}", name)
+        if owner.name in _EDGES and (inner := owner.operands[0]).owner.name == _MANUAL:
+            return self._specs("in_specs" if inner.is_argument else "out_specs", inner.owner)
+        # The import passes put `in_specs` on the operand, or on a constraint that they add for it.
+        if owner.name != _CONSTRAINT or owner._row.site == owner.operands[0]._row.site:
+            for user in value.users:
+                if user.name == _MANUAL:
+                    return self._specs("in_specs", user)
+        place = self.place_of(owner)
+        if owner.name == _CONSTRAINT:
+            text = "the constraint at " + str(place) if place else "a constraint"
+            return Annotation("constraint", text, place=place)
+        return Annotation("op", f"the sharding on {self.op_at(owner)}", place=place)
+
+    def _specs(self, kind: str, op: Operation) -> Annotation:
+        return Annotation(kind, f"the {kind} of {self.op_at(op)}", place=self.place_of(op))
+
+
+def label_of(op: Operation) -> str:
+    if op.name in _EDGES:
+        op = op.operands[0].owner if op.operands else op
+        if op.name in ("func.func", "func.call"):
+            return "call"
+    if op.name == "stablehlo.custom_call":
+        return f"custom call {op.attributes['call_target_name']}"
+    return _JAX_NAMES.get(op.name) or op.name.partition(".")[2] or op.name
+
+
+def type_text(value: Value) -> str:
+    shape = value.type.shape
+    if shape is None:
+        return str(value.type)
+    return f"{value.type.element_type}[{','.join(map(str, shape))}]"

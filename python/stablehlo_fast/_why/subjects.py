@@ -1,0 +1,75 @@
+"""Finds the tensors that a name or `file:line` stands for."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from .. import _core
+from .._error import Error
+from .._whatif.naming import (
+    matching_file,
+    matching_names,
+    nearest_lines,
+    nearest_names,
+    split_line,
+)
+from ..ir import Value
+from .program import Program
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """A tensor, which stands for `count` like ones."""
+
+    value: Value
+    count: int = 1
+
+
+def subjects_of(program: Program, key: str) -> list[Subject]:
+    """The most telling one comes first."""
+    names = list(program.named)
+    if key in program.named:
+        return [Subject(program.named[key])]
+    if found := matching_names(key, names):
+        return [Subject(program.named[names[position]]) for position in found]
+    if line := split_line(key):
+        return _made_at(program, *line)
+    raise Error(f"{key} is neither an input, an output nor a file:line{nearest_names(key, names)}")
+
+
+def _made_at(program: Program, file: str, line: int) -> list[Subject]:
+    native = program.module._native
+    lines = set(_core.source_lines(native))
+    known = matching_file(file, {it for it, _ in lines} | {native.file}) or file
+    rows = _core.tensors_of_source_line(native, known.encode(errors="surrogateescape"), line)
+    if not rows and known == native.file:
+        starts = program.module._store._line_starts
+        if 0 < line <= len(starts):
+            end = starts[line] if line < len(starts) else 2**32 - 1
+            rows = _core.tensors_of_text(native, starts[line - 1], end)
+    if not rows:
+        raise Error(f"no tensor is made at {file}:{line}{_advice(program, known, line, lines)}")
+
+    # What a line computes is what it hands on. The rest are its temporaries.
+    found = [(Subject(program.value(index), count), leaves) for index, count, leaves in rows]
+    found = [(it, leaves) for it, leaves in found if it.value.type.shape] or found
+    subjects = [it for it, leaves in found if leaves] or [it for it, _ in found]
+    return sorted(subjects, key=lambda it: -math.prod(_shape(it.value)))
+
+
+def _shape(value: Value) -> list[int]:
+    return [size or 1 for size in value.type.shape or ()]
+
+
+def _advice(program: Program, file: str, line: int, lines: set[tuple[str, int]]) -> str:
+    text = program.module._native.file
+    if others := lines - {(file, line)}:
+        unused = ", or nothing uses it" * ((file, line) in lines)
+        return f"{unused}; did you mean {nearest_lines(file, line, others)}?"
+    if file == text:
+        return ", or nothing uses it"
+    return (
+        f"; the module has no source locations, so give a line of its text, as {text}:12, "
+        "or write it with lowered.as_text(debug_info=True)"
+    )
