@@ -196,6 +196,7 @@ def test_sorting_indexing_and_scans(jax):
             jnp.sort(x),
             jnp.argsort(x, 0, descending=True),
             jax.lax.top_k(x, 4),
+            jax.lax.approx_min_k(x[3:] + jnp.arange(37) / 64, 3),
             jnp.argmax(x, 1),
             jnp.cumsum(x[3:], 1),
             x.at[index].max(1.0),

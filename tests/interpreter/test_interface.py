@@ -169,13 +169,13 @@ def test_tuples_tokens_queues_and_probes():
     module, outfeed, probes = sf.parse(QUEUES), [], {}
     results = sf.interpret(module, (1, 2), None, infeed=[10], outfeed=outfeed, probes=probes)
     assert (results, outfeed, probes) == ([(1, 2), None], [12], {"../second": [2]})
-    with pytest.raises(sf.Error, match="stablehlo.infeed: the infeed queue is empty"):
+    with pytest.raises(sf.Error, match=r"stablehlo\.infeed: the infeed queue is empty"):
         sf.interpret(module, (1, 2), None)
 
 
 def test_run_reads_and_writes_arrays(tmp_path):
     np.savez(tmp_path / "in.npz", b=PAIR, a=PAIR)
-    done = command("run", "-", "in.npz", "-o", "out.npy", stdin=ADD, cwd=tmp_path)
+    done = command("run", "-", "-o", "out.npy", "in.npz", stdin=ADD, cwd=tmp_path)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
     done = command("run", "-", "out.npy", "out.npy", stdin=ADD, cwd=tmp_path)
     assert done.stdout == "result0: bfloat16[2]\n[4. 8.]\n"

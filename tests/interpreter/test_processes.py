@@ -91,7 +91,7 @@ def test_a_deadlock_is_an_error_and_leaves_no_thread():
         "[[@receiver], [@sender]]", "[[@receiver, @sender, @receiver]]"
     )
     with pytest.raises(
-        sf.Error, match="stablehlo.recv: deadlock: process 0 waits for a send on channel 1"
+        sf.Error, match=r"stablehlo\.recv: deadlock: process 0 waits for a send on channel 1"
     ) as caught:
         sf.interpret(sf.parse(text), 7)
     assert caught.value.line == 10

@@ -181,7 +181,16 @@ def test_integer_products_wrap(type, dtype):
     np.testing.assert_array_equal(result, a @ b)
 
 
-def test_narrow_floats_accumulate_in_a_wide_type():
+def test_a_short_product_rounds_at_each_step():
+    assert run("stablehlo.dot %0, %1", "3xf6E3M2FN 3xf6E3M2FN f6E3M2FN", [1, 2, 3], [1, 2, 3]) == 12
+
+
+def test_a_format_without_a_mantissa_has_no_nan():
+    result = run("stablehlo.reduce_precision %0, format = e5m0", "2xf64 2xf64", [NAN, 1.5])
+    assert result.tolist() == [INF, 2]
+
+
+def test_a_long_product_accumulates_in_a_wide_type():
     ones = np.ones(1024, ml_dtypes.bfloat16)
     assert run("stablehlo.dot %0, %1", "1024xbf16 1024xbf16 bf16", ones, ones) == 1024
 

@@ -36,6 +36,7 @@ class Parser(argparse.ArgumentParser):
     """A command's module may have a subclass of the same name."""
 
     failure = 2  # The exit status for bad input or usage.
+    intermixed = False  # Whether a flag may come before a list of positional arguments.
 
     def __init__(self, **settings: Any) -> None:
         super().__init__(formatter_class=_formatter, allow_abbrev=False, **settings)
@@ -44,7 +45,8 @@ class Parser(argparse.ArgumentParser):
         return arguments
 
     def read(self, arguments: Sequence[str]) -> argparse.Namespace:
-        args, unknown = self.parse_known_args(self.respell(arguments))
+        parse = self.parse_known_intermixed_args if self.intermixed else self.parse_known_args
+        args, unknown = parse(self.respell(arguments))
         for argument in unknown:
             if argument.startswith("-") and argument != "-":
                 flag = argument.partition("=")[0]

@@ -21,8 +21,13 @@ from .._interpreter.program import error_at
 from .._interpreter.values import describe
 from .._io.output import write_output
 from ..ir import Function, Type
+from . import Parser as BaseParser
 from . import print_problem
 from .arguments import add_input, load_input
+
+
+class Parser(BaseParser):
+    intermixed = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

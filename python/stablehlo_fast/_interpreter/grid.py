@@ -79,7 +79,7 @@ class Grid:
 
         try:
             for process in processes:
-                threading.Thread(target=main, args=(process,), daemon=True).start()
+                _start(threading.Thread(target=main, args=(process,), daemon=True))
             while len(results) < self.size and not errors:
                 live = [process for process in processes if process.id not in results]
                 # If none is ready, the first wakes to find that out, and reports the deadlock.
@@ -94,6 +94,13 @@ class Grid:
             for process in processes:
                 process.turn.release()
         return [results[index] for index in range(self.size)]
+
+
+def _start(thread: threading.Thread) -> None:
+    try:
+        thread.start()
+    except RuntimeError:
+        raise Fault("the system has no room for a thread for each process") from None
 
 
 class Process:

@@ -78,7 +78,8 @@ class Op:
         self.results = [value._index for value in results]
         self.operand_types = [value.type for value in operands]
         self.result_types = [value.type for value in results]
-        self.regions = [Body(region[0], program) for region in view.regions if region]
+        regions = view.regions if self.name in OPS else ()
+        self.regions = [Body(region[0], program) for region in regions if region]
         self.last_uses: list[int] = []
         try:
             self.semantics = self._prepare()

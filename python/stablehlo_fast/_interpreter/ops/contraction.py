@@ -33,13 +33,14 @@ def contract(lhs: Array, rhs: Array, dtype: DType) -> Array:
     lhs, rhs = native(lhs), native(rhs)
     shape, terms = (*lhs.shape[:2], rhs.shape[2]), lhs.shape[2]
     inexact = [t for t in (lhs.dtype, rhs.dtype, native_dtype(dtype)) if is_inexact(t)]
-    if inexact and terms <= SHORT:
+    if is_inexact(dtype) and terms <= SHORT:
         common = np.result_type(*inexact)
         lhs, rhs = lhs.astype(common, copy=False), rhs.astype(common, copy=False)
-        total = np.zeros(shape, common)
+        total = convert(np.zeros(shape, common), dtype)
         for k in range(terms):
-            total += multiply(lhs[:, :, k, None], rhs[:, None, k, :])
-        return convert(total, dtype)
+            product = convert(multiply(lhs[:, :, k, None], rhs[:, None, k, :]), dtype)
+            total = convert(native(total) + native(product), dtype) if k else product
+        return total
     if inexact:
         wide = C128 if any(t.kind == "c" for t in inexact) else F64
     else:

@@ -48,4 +48,6 @@ def reduce_precision(op: Op, x: Array) -> Array:
             size >= 2.0 ** (bias + 1), np.inf, np.where(size < 2.0 ** (1 - bias), 0, size)
         )
         result = np.copysign(size, result)
-    return np.where(np.isnan(native(x)), convert(x, op.dtype), convert(result, op.dtype))
+    # Without a mantissa, a format has no NaN.
+    for_nan = x if op.attributes["mantissa_bits"] else np.array(np.inf)
+    return np.where(np.isnan(native(x)), convert(for_nan, op.dtype), convert(result, op.dtype))

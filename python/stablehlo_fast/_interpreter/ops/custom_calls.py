@@ -16,7 +16,7 @@ from ..values import admit, release
 from .checks import expect_almost_equal, expect_close, expect_equal
 from .random import generate_bits
 from .reductions import inputs_and_inits
-from .sorting import top_k
+from .sorting import sorted_by, top_k
 from .windows import Window, reduce_windows
 
 # These say where or how a tensor is stored.
@@ -78,6 +78,8 @@ def _call_built_in(op: Op, frame: Frame, target: str, operands: tuple[Any, ...])
         case "mhlo.topk":
             settings = op.attributes["mhlo.attributes"]
             return top_k(operands[0], settings["k"], settings.get("largest", True))
+        case "ApproxTopK":
+            return _exact_top_k(op, frame, operands[: len(operands) // 2])
         case "stablehlo.dynamic_top_k":
             return top_k(operands[0], int(operands[1]))
         case "stablehlo.dynamic_rng_bit_generator":
@@ -97,6 +99,13 @@ def _assert_shape(op: Op, holds: Array, *sizes: Array) -> list[Any]:
         message = op.attributes.get("error_message", "a shape assertion failed")
         raise Fault(re.sub(r"\{(\d+)\}", lambda match: str(sizes[int(match[1])]), message))
     return []
+
+
+def _exact_top_k(op: Op, frame: Frame, inputs: tuple[Array, ...]) -> list[Array]:
+    comparator = op.program.function(op.attributes["called_computations"][0])
+    dim = op.attributes["mhlo.backend_config"]["reduction_dim"]
+    ordered = sorted_by(comparator, Frame({}, frame.process), inputs, dim)
+    return [x.take(np.arange(op.shape[dim]), dim) for x in ordered]
 
 
 def _dynamic_reduce_window(op: Op, frame: Frame, operands: tuple[Array, ...]) -> list[Array]:

@@ -54,6 +54,7 @@ def _replica_groups(op: Op) -> list[list[int]]:
         return [row for row in rows if row]
     axes = []
     for axis in groups.get("axes", ()):
+        axis = {"name": axis} if isinstance(axis, str) else axis
         part = axis.get("sub_axis_info", {})
         axes.append(Axis(axis["name"], part.get("size"), part.get("pre_size", 1), bool(part)))
     return groups_along(_mesh(op, groups["mesh"]), tuple(axes))

@@ -2,28 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from ..fault import Fault
 from ..numerics import Array, kind_of, native, total_order
-from ..program import Frame, Op
+from ..program import Body, Frame, Op
 from ..registry import kernel
 from .reductions import require_one_shape
 
 
 @kernel("sort", framed=True, on_storage=True)
 def sort(op: Op, frame: Frame, *inputs: Array) -> list[Array]:
+    return sorted_by(op.regions[0], frame, inputs, op.attributes.get("dimension", -1))
+
+
+def sorted_by(comparator: Body, frame: Frame, inputs: Sequence[Array], dim: int) -> list[Array]:
     require_one_shape(inputs)
     if not inputs[0].size:
         return list(inputs)
-    dim = op.attributes.get("dimension", -1)
     moved = [np.moveaxis(x, dim, -1) for x in inputs]
     flat = [x.reshape(-1) for x in moved]
 
     def precedes(a: Array, b: Array) -> Array:
-        return op.regions[0].map(frame, [x[side] for x in flat for side in (a, b)])[0]
+        return comparator.map(frame, [x[side] for x in flat for side in (a, b)])[0]
 
     order = _merge_sort(flat[0].size, moved[0].shape[-1], precedes).reshape(moved[0].shape)
     return [np.moveaxis(x[order], -1, dim) for x in flat]
