@@ -27,6 +27,7 @@ COMMANDS = {
     "verify": "check a module against the constraints of StableHLO, sdy and MLIR",
     "convert": "write a module as a portable artifact, or as text",
     "run": "run a module on NumPy, with the reference interpreter",
+    "conform": "hold a back end to the interpreter, on generated programs",
     "opt": "run single passes, with the command line of sdy_opt",
 }
 _INTERRUPTED = 130

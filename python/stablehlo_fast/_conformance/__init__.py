@@ -1,0 +1,1 @@
+"""The conformance suite: generated programs, run on a back end and held to the interpreter."""
