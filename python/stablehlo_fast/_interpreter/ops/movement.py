@@ -150,5 +150,7 @@ def get_dimension_size(op: Op, x: Array) -> Array:
 @kernel("set_dimension_size", on_storage=True)
 def set_dimension_size(op: Op, x: Array, size: Array) -> Array:
     dim, none = op.attributes["dimension"], [0] * x.ndim
+    if op.shape and op.shape[dim] == x.shape[dim]:  # An older form, typed with the bound.
+        return x
     highs = [int(size) - x.shape[dim] if axis == dim else 0 for axis in range(x.ndim)]
     return padded(x, np.zeros((), x.dtype), none, highs, none)
