@@ -1,5 +1,7 @@
 #include "factor/op_rules.h"
 
+#include <array>
+
 #include "factor/rule_families.h"
 
 namespace sf {
@@ -71,6 +73,20 @@ bool is_elementwise_to_xla(const Tables& tables, const Signature& signature) {
   });
 }
 
+// Half of a model's signatures are like this, and they share few rules.
+bool is_uniformly_elementwise(const Tables& tables, const Signature& signature) {
+  if (info(signature.kind).rule != RuleKind::kElementwise || signature.results.size() != 1 ||
+      signature.operands.empty()) {
+    return false;
+  }
+  const Type& result = tables.types[signature.results[0]];
+  return result.has_static_shape() && std::ranges::all_of(signature.operands, [&](TypeId id) {
+           const Type& type = tables.types[id];
+           return &type == &result ||
+                  (type.kind == TypeKind::kTensor && same(type.shape, result.shape));
+         });
+}
+
 bool add_xla_factors(RuleBuilder& rule, const RuleSubject& op) {
   using enum OpKind;
   const OpKind kind = op.signature.kind;
@@ -124,6 +140,9 @@ RuleId OpRules::derive(OpId op) {
 
 RuleId OpRules::build(OpId op, bool special_case) {
   const Signature& signature = module_.signature(op);
+  if (is_uniformly_elementwise(module_, signature)) {
+    return identity(signature.results[0], static_cast<uint32_t>(signature.operands.size()));
+  }
   RuleBuilder rule(module_, signature.operands, signature.results);
   const bool has_rule = add_factors(rule, {module_, signature, options_, special_case});
   if (rule.misfit()) {
@@ -139,6 +158,28 @@ RuleId OpRules::build(OpId op, bool special_case) {
                         !std::ranges::all_of(signature.operands, is_static) ||
                         !std::ranges::all_of(signature.results, is_static);
   return rule.finish();
+}
+
+// Without a compound dimension, sizes matter to a step only through the order of the tensors'
+// sizes.
+RuleId OpRules::without_sizes(RuleId id) {
+  constexpr uint32_t kMostTensors = 6;
+  const Rule& rule = module_.rules[id];
+  if (rule.has_compound_dim() || rule.num_tensors() > kMostTensors) return id;
+  SmallVector<Factor, 16> factors(rule.factors);
+  for (Factor& factor : factors) factor.size = 2;
+  Rule plain = rule;
+  plain.factors = factors;
+  SmallVector<std::array<int64_t, 2>> sizes;
+  for (uint32_t tensor = 0; tensor < rule.num_tensors(); ++tensor) {
+    if (rule.rank(tensor) == 0) continue;
+    const std::array own = {rule.tensor_size(tensor), plain.tensor_size(tensor)};
+    for (const auto& other : sizes) {
+      if ((own[0] <=> other[0]) != (own[1] <=> other[1])) return id;
+    }
+    sizes.push_back(own);
+  }
+  return module_.rules.intern(plain);
 }
 
 RuleId OpRules::identity(TypeId type, uint32_t num_operands) {

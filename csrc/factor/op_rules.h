@@ -27,6 +27,13 @@ class OpRules {
   // One plain factor for each dimension of `type`, shared by the operands and one result.
   RuleId identity(TypeId type, uint32_t num_operands = 1);
 
+  // A rule with the same steps as `rule`, which many other rules share. Remembered steps then serve
+  // ops of all sizes.
+  RuleId for_steps(RuleId rule) {
+    const RuleId known = for_steps_.get_or_default(rule);
+    return known ? known : for_steps_.grown_to(rule) = without_sizes(rule);
+  }
+
   // Whether a rule was made that the verifier would refuse on its op, as for a token operand.
   bool made_invalid_rule() const { return made_invalid_rule_; }
 
@@ -42,10 +49,12 @@ class OpRules {
 
   RuleId derive(OpId op);
   RuleId build(OpId op, bool special_case);
+  RuleId without_sizes(RuleId id);
 
   Module& module_;
   RuleOptions options_;
   Store<SignatureId, Cached> by_signature_;
+  Store<RuleId, RuleId> for_steps_;
   FlatMap<Variant, RuleId> by_variant_;
   FlatMap<Variant, RuleId> identities_;
   bool made_invalid_rule_ = false;

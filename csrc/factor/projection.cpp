@@ -33,21 +33,25 @@ bool Projection::project(const Rule& rule, std::span<const ShardingId> shardings
   if (!choose_mesh()) return false;
 
   slots_.clear();
-  Slot* slot = slots_.extend(rule.dim_factors.size());
+  Slot* const slots = slots_.extend(rule.dim_factors.size());
+  const uint32_t* const factors = rule.dim_factors.data();
+  const uint32_t* dim_start = rule.dim_starts.data();
+  uint32_t at = 0;
   for (uint32_t tensor = 0; tensor < rule.num_tensors(); ++tensor) {
     const std::span<const DimSharding> dims = sharding(tensor).dims;
-    for (uint32_t dim = 0; dim < rule.rank(tensor); ++dim) {
+    for (uint32_t dim = 0, rank = rule.rank(tensor); dim < rank; ++dim) {
       const DimSharding given = dim < dims.size() ? dims[dim] : DimSharding();
-      Slot* const first = slot;
-      for (const uint32_t factor : rule.factors_of(tensor, dim)) {
-        *slot++ = {.tensor = tensor, .factor = factor, .closed = given.closed};
+      const uint32_t end = *++dim_start;
+      Slot* const first = slots + at;
+      for (; at + 1 < end; ++at) {
+        slots[at] = {.tensor = tensor, .factor = factors[at], .closed = given.closed};
       }
-      slot[-1].minor_most = true;
-      if (slot - first == 1) {
-        first->axes = given.axes;
-      } else if (given.axes != kNoAxes) {
-        deal_out(given.axes, {first, slot});
-      }
+      slots[at] = {.tensor = tensor,
+                   .factor = factors[at],
+                   .axes = given.axes,
+                   .closed = given.closed,
+                   .minor_most = true};
+      if (slots + at++ != first && given.axes != kNoAxes) deal_out({first, slots + at});
     }
   }
 
@@ -60,8 +64,9 @@ bool Projection::project(const Rule& rule, std::span<const ShardingId> shardings
   return true;
 }
 
-void Projection::deal_out(AxesId axes, std::span<Slot> slots) {
-  AxisList storage(tables_.axes[axes]);
+// The axes of the dimension start out on its last slot.
+void Projection::deal_out(std::span<Slot> slots) {
+  AxisList storage(tables_.axes[std::exchange(slots.back().axes, kNoAxes)]);
   std::span<AxisRef> rest = storage;
   for (size_t i = 0; i + 1 < slots.size(); ++i) {
     int64_t room = rule_->factors[slots[i].factor].size;

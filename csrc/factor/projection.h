@@ -68,7 +68,7 @@ class Projection {
  private:
   Slot* at(uint32_t index) { return index == Slot::kEnd ? nullptr : &slots_[index]; }
   bool choose_mesh();
-  void deal_out(AxesId axes, std::span<Slot> slots);
+  void deal_out(std::span<Slot> slots);
   DimSharding gather_up(std::span<const Slot> slots);
 
   ShardingTables& tables_;

@@ -23,9 +23,8 @@ class Spreader {
     for (uint32_t factor = 0; factor < rule_.factors.size(); ++factor) {
       AxesId axes = candidate(factor);
       if (!has_taker(factor, axes)) continue;
-      axes = trim(axes, [&](AxisRef axis, int64_t before) {
-        return test_in_all_tensors(axis, before, factor);
-      });
+      axes = trim(
+          axes, [&](AxisRef axis, Axes ahead) { return test_in_all_tensors(axis, ahead, factor); });
       for (Slot* slot = table_.first_of(factor); slot; slot = table_.next_of_factor(*slot)) {
         offer(*slot, axes);
       }
@@ -101,13 +100,14 @@ class Spreader {
 
   Answer test_across_factors(Answer axis, uint32_t tensor, uint32_t factor) {
     for (const Slot& slot : table_.slots_of(tensor)) {
-      if (slot.factor != factor) axis = clip_against(clip_against(axis, slot.overflow), slot.axes);
+      if (slot.factor == factor || (slot.axes == kNoAxes && slot.overflow == kNoAxes)) continue;
+      axis = clip_against(clip_against(axis, slot.overflow), slot.axes);
     }
     return axis;
   }
 
-  // `before` is the size of the axes ahead of this one.
-  Answer test_in_slot(Answer axis, int64_t before, const Slot& slot) const {
+  // `ahead` are the axes that come before this one.
+  Answer test_in_slot(Answer axis, Axes ahead, const Slot& slot) const {
     const Sharding& sharding = table_.sharding(slot.tensor);
     axis = clip_against(clip_against(axis, sharding.replicated), sharding.unreduced);
     if (!axis || (slot.can_grow() && slot.minor_most)) return axis;
@@ -116,6 +116,7 @@ class Spreader {
       return axis;
     }
     const int64_t factor_size = rule_.factors[slot.factor].size;
+    const int64_t before = size_of(ahead, table_.mesh());
     if (slot.can_grow() && before > 0 && factor_size % before == 0) {
       const int64_t size = size_of(*axis, table_.mesh());
       const int64_t common = std::gcd(factor_size / before % size, size);
@@ -125,12 +126,12 @@ class Spreader {
     return !held.empty() && is_prefix(held.back(), *axis) ? Answer(held.back()) : std::nullopt;
   }
 
-  Answer test_in_all_tensors(Answer axis, int64_t before, uint32_t factor) {
+  Answer test_in_all_tensors(Answer axis, Axes ahead, uint32_t factor) {
     const Slot* slot = table_.first_of(factor);
     for (uint32_t tensor = 0; axis && tensor < rule_.num_tensors(); ++tensor) {
       axis = test_across_factors(axis, tensor, factor);
       if (slot == nullptr || slot->tensor != tensor) continue;
-      axis = test_in_slot(axis, before, *slot);
+      axis = test_in_slot(axis, ahead, *slot);
       slot = table_.next_of_factor(*slot);
     }
     return axis;
@@ -141,7 +142,7 @@ class Spreader {
   AxesId trim(AxesId id, Test test) {
     const Axes axes = lists_[id];
     for (size_t i = 0; i < axes.size(); ++i) {
-      Answer answer = test(axes[i], size_of(axes.first(i), table_.mesh()));
+      Answer answer = test(axes[i], axes.first(i));
       if (answer && mode_.conservative && answer->is_sub_axis()) answer.reset();
       if (answer == axes[i]) continue;
       AxisList trimmed(axes.first(i));
@@ -192,14 +193,16 @@ class Spreader {
     for (Slot& slot : table_.slots_of(tensor)) {
       if (could_take(slot, claims_[slot.factor].axes)) takers.push_back(&slot);
     }
-    std::ranges::sort(takers,
-                      [&](Slot* a, Slot* b) { return claims_[a->factor] < claims_[b->factor]; });
+    if (takers.size() > 1) {
+      std::ranges::sort(takers,
+                        [&](Slot* a, Slot* b) { return claims_[a->factor] < claims_[b->factor]; });
+    }
     for (Slot* slot : takers) {
-      AxesId axes = trim(claims_[slot->factor].axes, [&](AxisRef axis, int64_t before) {
-        return test_in_slot(axis, before, *slot);
+      AxesId axes = trim(claims_[slot->factor].axes, [&](AxisRef axis, Axes ahead) {
+        return test_in_slot(axis, ahead, *slot);
       });
       if (!table_.is_strict_prefix(slot->axes, axes)) continue;
-      axes = trim(axes, [&](AxisRef axis, int64_t) {
+      axes = trim(axes, [&](AxisRef axis, Axes) {
         return test_across_factors(axis, tensor, slot->factor);
       });
       if (mode_.elementwise && tensor < rule_.num_operands) axes = cap_by_results(axes, *slot);

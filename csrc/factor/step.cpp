@@ -33,9 +33,10 @@ uint32_t Stepper::compute(RuleId rule_id, StepMode mode, std::span<const Shardin
       }
       entry.num_gains = gains_.size() - entry.first_gain;
     }
-    // Projecting back can lose axes, so touched slots may not be what the next step would see.
-    const bool touched = std::ranges::find(touched_, true) != touched_.end();
-    entry.settled = (touched && !projection_.project(rule, after_)) || is_settled(projection_);
+    // A compound dimension can lose axes on the way back, and the next step would see that.
+    const bool stale =
+        rule.has_compound_dim() && std::ranges::find(touched_, true) != touched_.end();
+    entry.settled = (stale && !projection_.project(rule, after_)) || is_settled(projection_);
   }
   entries_.push_back(entry);
   return entries_.size() - 1;

@@ -3,6 +3,27 @@
 #include "ir/walk.h"
 
 namespace sf {
+namespace {
+
+template <typename IdT, typename T>
+void copy_with_room(Store<IdT, T>& to, const Store<IdT, T>& from) {
+  to.items().reserve(std::min<size_t>(size_t{from.size()} * 3, UINT32_MAX - 1));
+  to.items().append(from.items());
+}
+
+}  // namespace
+
+Module working_copy_of(const Module& module) {
+  Module copy{Tables(module)};
+  copy_with_room(copy.ops, module.ops);
+  copy_with_room(copy.values, module.values);
+  copy_with_room(copy.uses, module.uses);
+  copy_with_room(copy.blocks, module.blocks);
+  copy.root = module.root;
+  copy.source = module.source;
+  copy.census = module.census;
+  return copy;
+}
 
 inline void OpCopier::map_values(IdRange<ValueId> from, IdRange<ValueId> to) {
   for (uint32_t i = 0; i < from.size(); ++i) value_copies_.grown_to(from[i]) = to[i];

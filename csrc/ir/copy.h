@@ -5,6 +5,9 @@
 
 namespace sf {
 
+// A copy with room to grow, so that passes do not move its arrays.
+Module working_copy_of(const Module& module);
+
 // A copy without regions, in no block. Its uses name the original's operands, but are on no list:
 // the caller must `attach` each.
 inline OpId add_unattached_copy(Module& module, OpId op) {

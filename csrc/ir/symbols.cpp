@@ -16,16 +16,6 @@ void Symbols::add(OpId op) {
   }
 }
 
-OpId Symbols::find(StringId name) const {
-  const OpId op = entries_.get_or_default(name).op;
-  return op && module_->ops[op].kind != OpKind::kErased ? op : OpId();
-}
-
-OpId Symbols::callee(OpId call) const {
-  const OpId op = find(module_->ops[call].symbol);
-  return op && module_->ops[op].kind == OpKind::kFunc ? op : OpId();
-}
-
 const Mesh& Symbols::mesh(MeshRef ref) const {
   static constexpr Mesh kEmpty;
   const MeshId id = mesh_id(ref);

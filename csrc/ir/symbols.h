@@ -10,8 +10,14 @@ class Symbols {
   explicit Symbols(const Module& module);
 
   // Each gives no id if there is no such symbol, or if it is of another kind.
-  OpId find(StringId name) const;
-  OpId callee(OpId call) const;
+  OpId find(StringId name) const {
+    const OpId op = entries_.get_or_default(name).op;
+    return op && module_->ops[op].kind != OpKind::kErased ? op : OpId();
+  }
+  OpId callee(OpId call) const {
+    const OpId op = entries_.get_or_default(module_->ops[call].symbol).op;
+    return op && module_->ops[op].kind == OpKind::kFunc ? op : OpId();
+  }
   MeshId mesh_id(MeshRef ref) const {
     return ref.inlined ? ref.inlined : entries_.get_or_default(ref.symbol).mesh;
   }

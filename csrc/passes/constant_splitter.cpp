@@ -50,7 +50,7 @@ class Splitter {
         heartbeat_(workspace.control),
         function_copier_(workspace),
         op_copier_(module_),
-        roles_(module_.ops.size()),
+        roles_(module_.values.size()),
         is_scalar_(module_.types.size()) {
     for (const TypeId id : module_.types.ids()) {
       is_scalar_[id] = module_.types[id].kind == TypeKind::kTensor && module_.types[id].rank() == 0;
@@ -87,9 +87,10 @@ class Splitter {
     uint32_t next_operand = 0;
   };
 
-  Role role_of(ValueId value) const {
-    const OpId op = module_.defining_op(value);
-    return op ? roles_.get_or_default(op) : Role::kConsumer;
+  Role role_of(ValueId value) const { return roles_.get_or_default(value); }
+  void assign(OpId op, Role role, FlatVector<OpId>& originals) {
+    for (const ValueId result : module_.ops[op].results()) roles_.grown_to(result) = role;
+    originals.push_back(op);
   }
   bool is_scalar(ValueId value) const { return is_scalar_[module_.values[value].type]; }
 
@@ -126,11 +127,9 @@ class Splitter {
 
     const bool transparent = is_transparent(op);
     if (transparent && all_constant) {
-      roles_.grown_to(op) = Role::kConstantExpression;
-      constant_expressions_.push_back(op);
+      assign(op, Role::kConstantExpression, constant_expressions_);
     } else if (kind == kBroadcastInDim && is_scalar(module_.operand(op, 0))) {
-      roles_.grown_to(op) = Role::kScalarExpansion;
-      scalar_expansions_.push_back(op);
+      assign(op, Role::kScalarExpansion, scalar_expansions_);
     } else if (any_to_copy) {
       for (const UseId use : operands) {
         const ValueId value = module_.uses[use].value;
@@ -229,7 +228,7 @@ class Splitter {
   Heartbeat heartbeat_;
   FunctionCopier function_copier_;
   OpCopier op_copier_;
-  Store<OpId, Role> roles_;
+  Store<ValueId, Role> roles_;
   Store<TypeId, bool> is_scalar_;
   Store<StringId, bool> is_opaque_;  // By original name: the function holds more than constants.
   FlatVector<OpId> constant_expressions_;

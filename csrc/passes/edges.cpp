@@ -21,23 +21,39 @@ IdRange<ValueId> owning_arguments(const Module& module, OpId op) {
                                                                  : IdRange<ValueId>();
 }
 
-// The edges stand in order, directly after the op or at the start of the block.
-void add_edges(Module& module, OpKind kind, IdRange<ValueId> owners) {
-  OpId previous;
-  for (const ValueId owner : owners) {
-    if (!module.type_of(owner).has_static_shape()) continue;
-    const OpId edge = add_identity_op(module, kind, owner, sharding_of(module, owner));
-    if (kind == kFuncDataFlowEdge)
-      module.ops[edge].site = module.ops[module.values[owner].owner].site;
-    if (previous) {
-      module.insert_after(previous, edge);
-    } else {
-      insert_after_definition(module, owner, edge);
+class EdgeAdder {
+ public:
+  EdgeAdder(Module& module, OpKind kind) : module_(module), kind_(kind) {}
+
+  // The edges stand in order, directly after the op or at the start of the block.
+  void add(IdRange<ValueId> owners) {
+    OpId previous;
+    for (const ValueId owner : owners) {
+      SignatureId& signature = signatures_.grown_to(module_.values[owner].type);
+      if (!signature) {
+        if (!module_.type_of(owner).has_static_shape()) continue;
+        signature = identity_signature(module_, kind_, module_.values[owner].type);
+      }
+      const ShardingId sharding = sharding_of(module_, owner);
+      const SiteId site = kind_ == kFuncDataFlowEdge ? module_.ops[module_.values[owner].owner].site
+                                                     : module_.site_of(owner);
+      const OpId edge = module_.add_op(signature, {&owner, 1}, site);
+      module_.values[module_.result(edge)].sharding = sharding;
+      if (previous) {
+        module_.insert_after(previous, edge);
+      } else {
+        insert_after_definition(module_, owner, edge);
+      }
+      module_.redirect_uses(owner, module_.result(edge), edge);
+      previous = edge;
     }
-    module.redirect_uses(owner, module.result(edge), edge);
-    previous = edge;
   }
-}
+
+ private:
+  Module& module_;
+  OpKind kind_;
+  Store<TypeId, SignatureId> signatures_;
+};
 
 ShardingId sharding_on_edge(const Module& module, ValueId owner) {
   const OpId edge = edge_of(module, owner);
@@ -95,22 +111,24 @@ void bypass(Module& module, OpId edge) {
 void add_data_flow_edges(Workspace& workspace) {
   Module& module = workspace.module;
   workspace.needs_verifying |= module.count(kDataFlowEdge) != 0;
+  EdgeAdder edges(module, kDataFlowEdge);
   scan_ops(module, has_owners, [&](OpId op) {
-    add_edges(module, kDataFlowEdge, module.ops[op].results());
-    add_edges(module, kDataFlowEdge, owning_arguments(module, op));
+    edges.add(module.ops[op].results());
+    edges.add(owning_arguments(module, op));
   });
 }
 
 void add_function_edges(Workspace& workspace) {
   Module& module = workspace.module;
   workspace.needs_verifying |= module.count(kFuncDataFlowEdge) != 0;
+  EdgeAdder edges(module, kFuncDataFlowEdge);
   const OpId main = workspace.symbols.main_function();
   for (const OpId function : functions_of(module)) {
     if (function != main && module.has_body(function)) {
-      add_edges(module, kFuncDataFlowEdge, module.arguments(function));
+      edges.add(module.arguments(function));
     }
     for (const OpId call : workspace.call_graph().calls_in(function)) {
-      add_edges(module, kFuncDataFlowEdge, module.ops[call].results());
+      edges.add(module.ops[call].results());
     }
   }
 }

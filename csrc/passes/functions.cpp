@@ -95,7 +95,7 @@ void FunctionCopier::give_own_callee(OpId call) {
       continue;
     }
     const Frame done = stack.pop_back();
-    const StringId name = fresh_names_.make(module_.strings[module_.ops[done.function].symbol]);
+    const StringId name = fresh_names_.make(module_.ops[done.function].symbol);
     module_.ops[done.function].symbol = name;
     module_.ops[done.call].symbol = name;
     module_.append(module_.top_block(), done.function);

@@ -103,7 +103,7 @@ class MeshLifter {
     const SignatureId signature =
         module_.signatures.intern({.kind = OpKind::kSdyMesh, .attributes = {&attribute, 1}});
     const OpId op = module_.add_op(signature, {}, module_.ops[module_.root].site);
-    module_.ops[op].symbol = fresh_names_.make(wanted);
+    module_.ops[op].symbol = fresh_names_.make(module_.strings.intern(wanted));
     if (last_mesh_) {
       module_.insert_after(last_mesh_, op);
     } else {

@@ -1,4 +1,5 @@
 // Runs a list of passes on one working copy.
+#include "ir/copy.h"
 #include "passes/passes.h"
 #include "passes/pipeline.h"
 #include "propagation/propagate.h"
@@ -133,7 +134,7 @@ void check_one_symbol_table(const Module& module) {
 Module run(const Module& module, std::span<const Pass> passes, const Control& control,
            const Observer& observer) {
   if (!passes.empty()) check_one_symbol_table(module);
-  Module working_copy = module;
+  Module working_copy = working_copy_of(module);
   Workspace workspace(working_copy, control, observer.trace);
   Watchdog watchdog(workspace);
   for (size_t index = 0; index < passes.size(); ++index) {

@@ -12,7 +12,7 @@ bool is_public(const Module& module, OpId symbol) {
   return visibility.empty() || visibility == "public";
 }
 
-bool attributes_name_symbols(const Module& module) {
+bool attributes_name_private_symbols(const Module& module, const Symbols& symbols) {
   // The parts of an attribute have lower ids than it has.
   Store<AttrId, bool> names_symbol(module.attrs.size());
   const auto any_does = [&](NamedAttrs fields) {
@@ -20,8 +20,9 @@ bool attributes_name_symbols(const Module& module) {
   };
   for (const AttrId id : module.attrs.ids()) {
     const Attr& attr = module.attrs[id];
+    const OpId named = attr.kind == AttrKind::kSymbol ? symbols.find(attr.name) : OpId();
     names_symbol[id] =
-        attr.kind == AttrKind::kSymbol || any_does(attr.fields) ||
+        (named && !is_public(module, named)) || any_does(attr.fields) ||
         std::ranges::any_of(attr.items, [&](AttrId item) { return names_symbol[item]; });
   }
   for (const SignatureId id : module.signatures.ids()) {
@@ -36,10 +37,11 @@ class Liveness {
       : workspace_(workspace), module_(workspace.module), live_(module_.strings.size()) {}
 
   void erase_the_rest() {
-    if (!workspace_.attributes_name_symbols) {
-      workspace_.attributes_name_symbols = attributes_name_symbols(module_);
+    if (!workspace_.attributes_name_private_symbols) {
+      workspace_.attributes_name_private_symbols =
+          attributes_name_private_symbols(module_, workspace_.symbols);
     }
-    bool only_calls_refer = !*workspace_.attributes_name_symbols;
+    bool only_calls_refer = !*workspace_.attributes_name_private_symbols;
     FlatVector<OpId> candidates;
     for (const OpId op : module_.ops_in(module_.top_block())) {
       const OpKind kind = module_.ops[op].kind;

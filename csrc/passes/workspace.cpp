@@ -12,10 +12,13 @@ void Workspace::check_expansion(uint64_t ops, OpId cause) const {
               limit, " ops, which is the limit expanded_ops");
 }
 
-StringId FreshNames::make(std::string_view wanted) {
-  StringId name = workspace_.module.strings.intern(wanted);
+StringId FreshNames::make(StringId wanted) {
+  StringId name = wanted;
   while (workspace_.symbols.find(name)) {
-    name = workspace_.module.strings.intern(concat(wanted, '_', counter_++));
+    spelling_ = workspace_.module.strings[wanted];
+    spelling_ += '_';
+    append_part(spelling_, counter_++);
+    name = workspace_.module.strings.intern(spelling_);
   }
   return name;
 }

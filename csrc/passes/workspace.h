@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "ir/call_graph.h"
 #include "propagation/trace.h"
@@ -34,8 +35,8 @@ class Workspace {
   Symbols symbols;
   // Set by a pass that may have left IR that the verifier refuses.
   bool needs_verifying = false;
-  // Whether any attribute refers to a symbol; no pass changes that for a function.
-  std::optional<bool> attributes_name_symbols;
+  // Whether any attribute refers to a private symbol. No pass adds such a reference.
+  std::optional<bool> attributes_name_private_symbols;
 
  private:
   std::optional<CallGraph> call_graph_;
@@ -48,11 +49,12 @@ class FreshNames {
   explicit FreshNames(Workspace& workspace) : workspace_(workspace) {}
 
   // `wanted` if it is free, and otherwise `wanted_N`.
-  StringId make(std::string_view wanted);
+  StringId make(StringId wanted);
 
  private:
   Workspace& workspace_;
   uint64_t counter_ = 0;
+  std::string spelling_;
 };
 
 // Remembers a change to signatures, so that it is worked out once for each.

@@ -114,6 +114,15 @@ inline void Engine::read(NodeId id) {
   seen_.back() = through_manual_edge(graph_.nodes[id].op, seen_.back(), /*to_store=*/false);
 }
 
+inline bool Engine::holds(NodeId id, std::span<const ShardingId> shardings) const {
+  if (graph_.nodes[id].is(Node::kHasViews)) return false;  // Another visit will tell.
+  const ShardingId* expected = shardings.data();
+  bool all = true;
+  for (const Link& link : graph_.links_of(id))
+    all &= module_.values[link.home].sharding == *expected++;
+  return all;
+}
+
 inline void Engine::visit(NodeId id, const Sweep& sweep) {
   const Node node = graph_.nodes[id];
   if (sweep.stage == 0 && waits_if_shared(node.pace) && has_shared_operand(node.op)) {
@@ -132,8 +141,7 @@ inline void Engine::visit(NodeId id, const Sweep& sweep) {
   write_back(id, outcome);
   if (!outcome.settled) return;
   // Repeated operands, groups and fillers can leave other shardings than the step computed.
-  read(id);
-  if (same(seen_.span(), outcome.shardings)) retire(id, UINT16_MAX);
+  if (holds(id, outcome.shardings)) retire(id, UINT16_MAX);
 }
 
 void Engine::store(ValueId home, ShardingId sharding) {

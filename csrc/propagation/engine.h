@@ -53,6 +53,7 @@ class Engine {
   bool has_shared_operand(OpId op) const;
 
   void read(NodeId id);
+  bool holds(NodeId id, std::span<const ShardingId> shardings) const;
   void write_back(NodeId id, const Outcome& outcome);
   void write_to_group(ValueId home, ShardingId sharding, NodeId id);
   ShardingId through_manual_edge(OpId edge, ShardingId sharding, bool to_store);

@@ -15,6 +15,7 @@ struct Traits {
   Pace pace = Pace::kNever;
   uint8_t flags = 0;
   bool protects_parent = false;
+  bool only_scalars = false;  // Its step could move no axis.
   bool known = false;
 };
 
@@ -118,7 +119,10 @@ class GraphBuilder {
              terminator || kind == kCall || kind == kWhile || kind == kOptimizationBarrier);
     node.set(Node::kElementwise, elementwise);
     node.set(Node::kConservative, options_.conservative && !uses_identity_rule(kind));
-    return {pace_of(signature, elementwise), node.flags, kept, true};
+    const auto is_scalar = [&](TypeId type) { return module_.types[type].rank() == 0; };
+    const bool only_scalars = std::ranges::all_of(signature.operands, is_scalar) &&
+                              std::ranges::all_of(signature.results, is_scalar);
+    return {pace_of(signature, elementwise), node.flags, kept, only_scalars, true};
   }
 
   static bool uses_identity_rule(OpKind kind) {
@@ -138,12 +142,12 @@ class GraphBuilder {
 
     is_seed_ = node.is(Node::kErasable) && !has_uses(module_, op);
     if (uses_identity_rule(record.kind)) {
-      link_sources(op, node);
+      if (!traits.only_scalars) link_sources(op, node);
       finish_identity_step(module_.result(op), node);
     } else if (const RuleId rule = rules_.of(op)) {
       module_.ops[op].rule = rule;
-      if (!module_.rules[rule].factors.empty()) {
-        node.rule = rule;
+      if (!traits.only_scalars) {
+        node.rule = rules_.for_steps(rule);
         for (const UseId use : record.operands()) link(module_.uses[use].value, node);
         for (const ValueId result : record.results()) link(result, node);
       }
@@ -173,20 +177,23 @@ class GraphBuilder {
   }
 
   void link(ValueId value, Node& node) {
-    const ValueId home = home_of(module_, value);
-    LinkId next;
-    if (home) {
-      next = std::exchange(graph_.first_link_of_home[home], graph_.links.next_id());
-      is_seed_ |= bool(module_.values[home].sharding);
+    if (!holds_own_sharding(module_, value)) [[unlikely]] {
+      value = home_of(module_, value);
+      if (!value || is_manual_argument(module_, value)) node.set(Node::kHasViews);
+      if (!value) {
+        graph_.links.add({.node = graph_.nodes.next_id()});
+        return;
+      }
     }
-    if (!home || is_manual_argument(module_, home)) node.set(Node::kHasViews);
-    graph_.links.add({home, graph_.nodes.next_id(), next});
+    is_seed_ |= bool(module_.values[value].sharding);
+    LinkId& first = graph_.first_link_of_home[value];
+    first = graph_.links.add({value, graph_.nodes.next_id(), first});
   }
 
   void finish_identity_step(ValueId result, Node& node) {
     const uint32_t num_sources = graph_.links.size() - node.first_link.index;
     if (num_sources == 0) return;
-    node.rule = rules_.identity(module_.values[result].type, num_sources);
+    node.rule = rules_.for_steps(rules_.identity(module_.values[result].type, num_sources));
     link(result, node);
   }
 

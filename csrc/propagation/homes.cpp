@@ -45,7 +45,7 @@ ShardingId read_home(Module& module, ValueId home) {
   return strip(module, value.sharding, manual_axes_of(module, value.owner));
 }
 
-IdRange<ValueId> write_home(Module& module, ValueId home, ShardingId sharding) {
+IdRange<ValueId> write_home_in_list(Module& module, ValueId home, ShardingId sharding) {
   Value& value = module.values[home];
   const Op& owner = module.ops[value.owner];
   IdRange<ValueId> written{home, 1};
@@ -82,10 +82,12 @@ void insert_after_definition(Module& module, ValueId value, OpId op) {
   }
 }
 
+SignatureId identity_signature(Module& module, OpKind kind, TypeId type) {
+  return module.signatures.intern({.kind = kind, .operands = {&type, 1}, .results = {&type, 1}});
+}
+
 OpId add_identity_op(Module& module, OpKind kind, ValueId operand, ShardingId sharding) {
-  const TypeId type = module.values[operand].type;
-  const SignatureId signature =
-      module.signatures.intern({.kind = kind, .operands = {&type, 1}, .results = {&type, 1}});
+  const SignatureId signature = identity_signature(module, kind, module.values[operand].type);
   const OpId op = module.add_op(signature, {&operand, 1}, module.site_of(operand));
   module.values[module.result(op)].sharding = sharding;
   return op;

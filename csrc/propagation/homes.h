@@ -9,13 +9,17 @@ namespace sf {
 // The `sdy.data_flow_edge` that is the value's only user, if there is one.
 OpId edge_of(const Module& module, ValueId owner);
 
+// A quick test that most values pass. Some that fail it are their own home all the same.
+inline bool holds_own_sharding(const Module& module, ValueId value) {
+  const Op& owner = module.ops[module.values[value].owner];
+  return !owner.first_block && owner.kind != OpKind::kOptimizationBarrier;
+}
+
 ValueId home_of_indirect(const Module& module, ValueId value);
 
 // No id for a value that cannot have a sharding, such as the argument of a reducer.
 inline ValueId home_of(const Module& module, ValueId value) {
-  const Op& owner = module.ops[module.values[value].owner];
-  const bool is_plain_result = !owner.first_block && owner.kind != OpKind::kOptimizationBarrier;
-  return is_plain_result ? value : home_of_indirect(module, value);
+  return holds_own_sharding(module, value) ? value : home_of_indirect(module, value);
 }
 
 Axes manual_axes_of(const Module& module, OpId manual_computation);
@@ -30,7 +34,15 @@ ShardingId read_home(Module& module, ValueId home);
 
 // Returns the values that were written. A per-value list has no holes, so the first sharding of one
 // makes all its other entries open.
-IdRange<ValueId> write_home(Module& module, ValueId home, ShardingId sharding);
+IdRange<ValueId> write_home_in_list(Module& module, ValueId home, ShardingId sharding);
+inline IdRange<ValueId> write_home(Module& module, ValueId home, ShardingId sharding) {
+  const Op& owner = module.ops[module.values[home].owner];
+  if (owner.num_results != 1 || owner.first_result != home) {
+    return write_home_in_list(module, home, sharding);
+  }
+  module.values[home].sharding = sharding;
+  return {home, 1};
+}
 
 // For any value. Without a home, a read gives nothing and a write is dropped.
 ShardingId sharding_of(Module& module, ValueId value);
@@ -41,7 +53,9 @@ ShardingId open_sharding_for(Module& module, ValueId value, MeshRef mesh);
 
 // Puts `op` directly after the definition of `value`, or at the start of its block.
 void insert_after_definition(Module& module, ValueId value, OpId op);
-// A new op of this kind from `operand` to a result of the same type. It is in no block yet.
+// For an op from one operand to one result of the same type.
+SignatureId identity_signature(Module& module, OpKind kind, TypeId type);
+// Such an op, in no block yet.
 OpId add_identity_op(Module& module, OpKind kind, ValueId operand, ShardingId sharding);
 
 }  // namespace sf

@@ -29,23 +29,28 @@ struct Directions {
   bool operator==(const Directions&) const = default;
 };
 
+namespace stages {
+
+using enum Direction;
+constexpr Directions kOff{kNone, kNone};
+constexpr Directions kOn{kBoth, kBoth};
+constexpr Directions kAhead{kForward, kForward};
+constexpr Directions kBack{kBackward, kBackward};
+inline constexpr Directions kTable[kNumPaces][kNumStages] = {
+    {kOff, kOff, kOff, kOff, kOff},                 // kNever
+    {kOn, kOn, kOn, kOn, kOn},                      // kPassThrough
+    {kAhead, kAhead, {kBoth, kForward}, kOn, kOn},  // kDynamicSlice
+    {kOff, kOff, {kBackward, kNone}, kBack, kOn},   // kBroadcast
+    {kOff, kOff, {kBoth, kNone}, kOn, kOn},         // kOther
+    {kAhead, kAhead, kAhead, kAhead, kAhead},       // kAlwaysForward
+    {kBack, kBack, kBack, kBack, kBack},            // kAlwaysBackward
+    {kOn, kOn, kOn, kOn, kOn},                      // kAlwaysBoth
+};
+
+}  // namespace stages
+
 constexpr Directions directions(Pace pace, uint32_t stage) {
-  using enum Direction;
-  constexpr Directions kOff{kNone, kNone};
-  constexpr Directions kOn{kBoth, kBoth};
-  constexpr Directions kAhead{kForward, kForward};
-  constexpr Directions kBack{kBackward, kBackward};
-  constexpr Directions kTable[kNumPaces][kNumStages] = {
-      {kOff, kOff, kOff, kOff, kOff},                 // kNever
-      {kOn, kOn, kOn, kOn, kOn},                      // kPassThrough
-      {kAhead, kAhead, {kBoth, kForward}, kOn, kOn},  // kDynamicSlice
-      {kOff, kOff, {kBackward, kNone}, kBack, kOn},   // kBroadcast
-      {kOff, kOff, {kBoth, kNone}, kOn, kOn},         // kOther
-      {kAhead, kAhead, kAhead, kAhead, kAhead},       // kAlwaysForward
-      {kBack, kBack, kBack, kBack, kBack},            // kAlwaysBackward
-      {kOn, kOn, kOn, kOn, kOn},                      // kAlwaysBoth
-  };
-  return kTable[static_cast<size_t>(pace)][stage];
+  return stages::kTable[static_cast<size_t>(pace)][stage];
 }
 
 // Such an op sits stage 0 out unless each of its operands is a scalar or has no other use.

@@ -2,6 +2,15 @@
 
 namespace sf {
 
+int64_t Rule::tensor_size(uint32_t tensor) const {
+  uint64_t size = 1;
+  const uint32_t end = dim_starts[tensor_starts[tensor + 1]];
+  for (uint32_t at = dim_starts[tensor_starts[tensor]]; at < end; ++at) {
+    size *= static_cast<uint64_t>(factors[dim_factors[at]].size);
+  }
+  return static_cast<int64_t>(size);
+}
+
 uint32_t hash_of(const Rule& rule) {
   Hasher hasher;
   for (const Factor& factor : rule.factors) {

@@ -31,7 +31,10 @@ struct Rule {
 
   uint32_t num_tensors() const { return static_cast<uint32_t>(tensor_starts.size()) - 1; }
   uint32_t num_results() const { return num_tensors() - num_operands; }
+  bool has_compound_dim() const { return dim_factors.size() >= dim_starts.size(); }
   uint32_t rank(uint32_t tensor) const { return tensor_starts[tensor + 1] - tensor_starts[tensor]; }
+  // The product of its factors. It may wrap, since nothing bounds the sizes in a rule.
+  int64_t tensor_size(uint32_t tensor) const;
   std::span<const uint32_t> factors_of(uint32_t tensor, uint32_t dim) const {
     const uint32_t at = tensor_starts[tensor] + dim;
     return dim_factors.subspan(dim_starts[at], dim_starts[at + 1] - dim_starts[at]);

@@ -19,13 +19,15 @@ namespace sf {
 // What every FlatVector shares, so that growth is compiled once and stays out of hot loops.
 class FlatBuffer {
  protected:
-  // Moves `size_` items to a bigger allocation, and releases the old one if it `owns` it.
-  void grow(size_t capacity, size_t item_bytes, bool owns);
+  // Makes sure of an allocation for `count` items, without touching it.
+  void allocate_for(size_t count, size_t item_bytes);
+  // Raises `capacity_` to at least `count`.
+  void make_room(size_t count, size_t item_bytes);
 
   void* data_ = nullptr;
   uint32_t size_ = 0;
-  uint32_t capacity_ = 0;
-  size_t allocated_bytes_ = 0;
+  uint32_t capacity_ = 0;       // The part of the allocation whose pages are ready.
+  size_t allocated_bytes_ = 0;  // 0 while the items are inline.
 };
 
 // Like std::vector, for trivially copyable items only. The first `kInline` need no allocation.
@@ -78,8 +80,9 @@ class FlatVector : FlatBuffer {
   T& back() { return (*this)[size_ - 1]; }
   const T& back() const { return (*this)[size_ - 1]; }
 
-  void reserve(size_t capacity) {
-    if (capacity > capacity_) grow(capacity, sizeof(T), allocated_bytes_ != 0);
+  // Room that is never used costs only address space.
+  void reserve(size_t count) {
+    if (count > capacity_) allocate_for(count, sizeof(T));
   }
   void push_back(T item) { *extend(1) = item; }
   T pop_back() { return data()[--size_]; }
@@ -89,7 +92,7 @@ class FlatVector : FlatBuffer {
   T* extend(size_t count) {
     const size_t size = size_ + count;
     if (size > capacity_) [[unlikely]] {
-      reserve(std::max(size, size_t{capacity_} * 2));
+      make_room(size, sizeof(T));
     }
     T* added = end();
     size_ = static_cast<uint32_t>(size);

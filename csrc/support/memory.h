@@ -12,6 +12,14 @@ struct Allocation {
 
 // Returns at least `bytes` of uninitialised memory, or throws std::bad_alloc.
 Allocation allocate(size_t bytes);
+// Keeps the contents. A big allocation is moved by its page tables, without a copy.
+Allocation enlarge(Allocation allocation, size_t bytes);
 void release(Allocation allocation) noexcept;
+
+// A hint that these bytes are about to be written. On a first call, page faults can cost as much as
+// all the work, and taking them in one batch is cheaper.
+void prefault(void* data, size_t bytes) noexcept;
+// A hint that these bytes will not be read again, so that their pages can go before the rest.
+void discard(void* data, size_t bytes) noexcept;
 
 }  // namespace sf
