@@ -111,3 +111,15 @@ def test_sunk_attributes_are_read_back():
     module = sf.propagate(sf.parse(text), **BOTH)
     assert "#sdy.propagation_edges<[]>" in str(module)
     assert str(sf.parse(str(module))) == str(pickle.loads(pickle.dumps(module))) == str(module)
+
+
+def test_edges_of_an_edge_op_refer_to_its_sources():
+    text = f"""{MESH}
+func.func @main(%a: tensor<8xf32>, %b: tensor<8xf32> {sharded('{"x"}')}, %i: tensor<i32>) {{
+  %0 = "stablehlo.case"(%i) ({{ stablehlo.return %a : tensor<8xf32> }}, {{ stablehlo.return %b : tensor<8xf32> }}) : (tensor<i32>) -> tensor<8xf32>
+  %1 = sdy.data_flow_edge %0 {{sdy.propagation_edges = #sdy.propagation_edges<[{{step-0 = [{{"x" = operand-1 -> [operand-0]}}]}}]>}} : tensor<8xf32>
+  return
+}}"""
+    assert step_numbers(sf.parse(text)) == [0]
+    with pytest.raises(sf.Error, match="no value that the propagation edges name has a sharding"):
+        sf.parse(text.replace("operand-1", "operand-2"))

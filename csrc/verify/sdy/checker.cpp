@@ -3,6 +3,31 @@
 #include "verify/sdy/edges.h"
 
 namespace sf::verifier {
+namespace {
+
+// Source `position` of the data-flow edge that `target` owns; no id if it has fewer.
+ValueId edge_source(const Module& module, ValueId target, int64_t position) {
+  const OpId owner = module.values[target].owner;
+  const Op& op = module.ops[owner];
+  if (!has_trait(op.kind, trait::kDataFlow)) return position == 0 ? target : ValueId();
+  const bool is_result = op.results().contains(target);
+  const uint32_t index =
+      (is_result ? op.results() : module.blocks[module.block_of(target)].arguments)
+          .position_of(target);
+  const bool starts_with_operand =
+      !is_result || op.kind == OpKind::kWhile || op.kind == OpKind::kOptimizationBarrier;
+  OpId giver;
+  if (starts_with_operand && position == 0) {
+    giver = owner;
+  } else if (is_result && position < module.signature(owner).num_regions) {
+    // A loop's second source is in its second region, the body.
+    const BlockId block = module.region_block(owner, static_cast<uint32_t>(position));
+    if (block) giver = module.blocks[block].last_op;
+  }
+  return giver && index < module.ops[giver].num_operands ? module.operand(giver, index) : ValueId();
+}
+
+}  // namespace
 
 void SdyChecker::enter_unusual(OpId id) {
   using enum OpKind;
@@ -101,15 +126,25 @@ void SdyChecker::check_listed_shardings(OpId op, const Attr& list) {
 
 void SdyChecker::check_propagation_edges(OpId id, const Attr& attr) const {
   const Op& op = module_.ops[id];
-  // The operands of an edge op's step are the edge's sources, of which there may be many.
-  const bool is_edge_op = op.kind == OpKind::kDataFlowEdge || op.kind == OpKind::kFuncDataFlowEdge;
+  // The operands of an edge op's step are the edge's sources, of which there may be many. Those of
+  // a function's edge op are not looked up.
+  const bool is_edge_op = op.kind == OpKind::kFuncDataFlowEdge;
   const uint32_t num_results = op.kind == OpKind::kFunc ? 0 : op.num_results;
   AxisList moved;
   SmallVector<ShardingId> shardings;
+  const auto note_sharding_of = [&](ValueId value) {
+    const ShardingId sharding = module_.values[home_of(value)].sharding;
+    if (sharding) shardings.push_back(sharding);
+  };
   for (const AttrId edge_id : edges_in(module_, attr)) {
     const Edge edge = read_edge(module_, edge_id);
     moved.push_back(edge.axis);
     for (const EdgeEnd& end : edge.ends) {
+      if (op.kind == OpKind::kDataFlowEdge && !end.is_result && end.index >= 0) {
+        const ValueId source = edge_source(module_, module_.operand(id, 0), end.index);
+        if (source) note_sharding_of(source);
+        continue;
+      }
       const uint32_t count = end.is_result ? num_results : op.num_operands;
       if (end.index < 0 || end.index >= count) {
         if (is_edge_op && !end.is_result && end.index >= 0) continue;
@@ -117,9 +152,7 @@ void SdyChecker::check_propagation_edges(OpId id, const Attr& attr) const {
              {end.role(), end.index, count, end.role()});
       }
       const auto index = static_cast<uint32_t>(end.index);
-      const ValueId value = end.is_result ? op.results()[index] : module_.operand(id, index);
-      const ShardingId sharding = module_.values[home_of(value)].sharding;
-      if (sharding) shardings.push_back(sharding);
+      note_sharding_of(end.is_result ? op.results()[index] : module_.operand(id, index));
     }
   }
   if (shardings.empty()) {

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from .. import _core
 from ..ir import Operation, Sharding, Value
@@ -13,6 +13,7 @@ from .trace import AxisRef, Trace
 
 _NAME = "sdy.sharding_origins"
 _EDGE, _CONSTRAINT = "sdy.data_flow_edge", "sdy.sharding_constraint"
+_MANUAL = "sdy.manual_computation"
 
 
 class _Table:
@@ -72,7 +73,7 @@ class Origins:
             [result] = op.results
             self._seed_own(result, result.sharding, name)
             self._seed_operand(op.operands[0], name)
-        manual = store.reader.walk(store.reader.root, "sdy.manual_computation", inner_first=True)
+        manual = store.reader.walk(store.reader.root, _MANUAL, inner_first=True)
         for number, index in enumerate(manual):
             labels.on_op(index, quoted(name := f"mc_{number}"))
             self._seed_manual_computation(Operation(store, index), name)
@@ -101,9 +102,14 @@ class Origins:
 
     def _seed_operand(self, operand: Value, name: str) -> None:
         home = _home(operand)
-        self._seed(home, home.sharding, name)
+        # Inside a manual computation, its arguments are seen without the manual axes.
+        is_inside = home.is_argument and home.owner.name == _MANUAL
+        manual_axes = home.owner.attributes["manual_axes"] if is_inside else ()
+        self._seed(home, home.sharding, name, without={axis.name for axis in manual_axes})
 
-    def _seed(self, value: Value, sharding: Sharding | None, name: str) -> None:
+    def _seed(
+        self, value: Value, sharding: Sharding | None, name: str, without: Collection[str] = ()
+    ) -> None:
         if sharding is None:
             return
         if (axes := self._axes_in.get(text := str(sharding))) is None:
@@ -112,6 +118,8 @@ class Origins:
                 for dim in sharding.dims
                 for axis in dim.axes
             ]
+        if without:
+            axes = [axis for axis in axes if axis.name not in without]
         if axes:
             earlier = self._tables.get(value._index, self._empty).origins
             self._tables[value._index] = _Table(dict.fromkeys(axes, name) | earlier)
