@@ -37,7 +37,7 @@ XLA_FAULTS = (
         r"got 4\.0, but expected 3\.875",
     ),
     KnownFault("all_gather garbles 2-bit integers", r"all_gather-u?i2-.*", "^wrong"),
-    KnownFault("Most ops on 6-bit floats fail to compile, or crash", r".*-f6E.*", "^(error|crash)"),
+    KnownFault("Many ops on 6-bit floats fail to compile, or crash", r".*-f6E.*", "^(error|crash)"),
     KnownFault("rng crashes on i8", r"rng-i8-.*", "^crash"),
     KnownFault(
         "sort refuses 2-bit keys beside a wider input",
