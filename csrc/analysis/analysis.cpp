@@ -102,7 +102,7 @@ class Summariser {
           rows.size());
       if (position == rows.size())
         rows.push_back({collective, event.cause, step.place, op, event.from});
-      rows[position].count = plus(rows[position].count, subject_.runs_of(step));
+      rows[position].count = plus(rows[position].count, event.runs);
     }
     std::ranges::stable_sort(rows, std::greater(), [](const TrafficRow& row) {
       return times(row.collective.bytes, row.count);

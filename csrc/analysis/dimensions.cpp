@@ -83,7 +83,9 @@ void Dimensions::note_purposes(const Step& step) {
           experts_[split] = true;
         }
         for (uint32_t other = 0; other < rule.rank(side); ++other) {
-          if (rule.factors[rule.factors_of(side, other)[0]].kind != FactorKind::kPlain) {
+          const uint32_t along = rule.factors_of(side, other)[0];
+          if (rule.factors[along].kind != FactorKind::kPlain ||
+              (contracts && !has_factor(rule, 1 - side, along))) {
             keeps_whole_[{split, of(tensor, other)}] = true;
           }
         }

@@ -18,8 +18,10 @@ bool matters(const Evidence& evidence, const Finding& finding) {
     case FindingKind::kUneven:
     case FindingKind::kState:
       return is_large;
+    case FindingKind::kContest:
+      return is_large && finding.bytes >= evidence.traffic.total_bytes / 5;
     default:
-      return is_large && finding.bytes >= evidence.traffic.total_bytes / 200;
+      return is_large && finding.bytes >= evidence.traffic.total_bytes / 100;
   }
 }
 

@@ -18,6 +18,9 @@ enum class FindingKind : uint32_t {
   kAlongDimension,
   kUnreached,
   kState,
+  // A conflict between the batch and a weight, over a tensor that no one annotated. Neither is
+  // wrong, and a little of it is found in most programs.
+  kContest,
 };
 
 // The costliest instance of a finding, which its message describes.

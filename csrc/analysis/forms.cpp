@@ -83,6 +83,7 @@ void Forms::measure(FormId id) {
     whole = times(whole, size);
     form.shards = times(form.shards, shards);
     form.axes |= mask_of(axes_on(id, dim));
+    form.has_sub_axis |= std::ranges::any_of(axes_on(id, dim), &AxisRef::is_sub_axis);
     if (size % shards != 0 && !form.is_uneven()) form.uneven_dim = static_cast<int32_t>(dim);
   }
   const int64_t bits = type.has_static_shape() ? bits_of(module_, type.element) : 0;

@@ -27,6 +27,8 @@ struct Form {
   AxisMask axes = 0;        // Those on its dimensions.
   int32_t uneven_dim = -1;  // The first that its axes do not divide.
 
+  bool has_sub_axis = false;
+
   bool is_uneven() const { return uneven_dim >= 0; }
 };
 using FormId = Id<struct FormTag>;

@@ -30,6 +30,7 @@ class UnreachedSearch {
         if (subject_.form_of(result).axes == 0) root_[result] = root_of(step, result);
       }
     }
+    for (const TensorId id : program_.tensors.ids()) current_root(id);
     report();
   }
 
@@ -74,18 +75,37 @@ class UnreachedSearch {
     }
   }
 
-  TensorId root_of(const Step& step, TensorId result) const {
+  // Regions that meet are one. One that meets a tensor which is whole for some other reason is only
+  // a helper of it, and loses its root.
+  TensorId root_of(const Step& step, TensorId result) {
     const int64_t size = subject_.form_of(result).whole_bytes;
-    TensorId root = result;
+    const TensorId pin = program_.tensors[result].pin;
+    TensorId root =
+        pin && program_.tensors[pin].stated != Stated::kConstraint ? TensorId() : result;
+    SmallVector<TensorId> met;
+    bool meets_whole = false;
     for (const TensorId operand : program_.operands(step).first(std::min(step.num_operands, 8U))) {
       const Form& form = subject_.form_of(operand);
       if (form.axes != 0) return {};
       if (form.whole_bytes <= size / 8 || subject_.shape_of(operand).empty()) continue;
-      if (!root_[operand]) return {};
-      root = std::min(root, root_[operand]);
+      const TensorId own = current_root(operand);
+      meets_whole |= !own;
+      if (own) met.push_back(own);
+      if (own && root) root = std::min(root, own);
     }
-    const TensorId pin = program_.tensors[result].pin;
-    return pin && program_.tensors[pin].stated != Stated::kConstraint ? TensorId() : root;
+    if (meets_whole) root = {};
+    for (const TensorId other : met) {
+      if (step.is_pointwise && (root || meets_whole) && !program_.inputs.contains(other))
+        root_[other] = root;
+    }
+    return root;
+  }
+
+  TensorId current_root(TensorId tensor) {
+    TensorId root = tensor;
+    while (root && root_[root] != root) root = root_[root];
+    while (tensor && tensor != root) tensor = std::exchange(root_[tensor], root);
+    return root;
   }
 
   void report() {

@@ -5,6 +5,7 @@
 
 #include "analysis/dimensions.h"
 #include "analysis/findings.h"
+#include "sharding/edit.h"
 
 namespace sf {
 namespace {
@@ -16,6 +17,12 @@ struct Side {
   int32_t dim = -1;
 };
 
+// A part of an axis, on a dimension of this size; 0 stands for any size.
+struct AxisPart {
+  StringId axis;
+  uint32_t dim_size = 0;
+};
+
 class Judge {
  public:
   explicit Judge(Evidence& evidence)
@@ -25,6 +32,7 @@ class Judge {
         forms_(subject_.forms) {}
 
   void run() {
+    find_splitting_reshapes();
     int64_t embedding_bytes = 0;
     for (const Event& event : evidence_.traffic.events) {
       if (is_embedding(event) && event.collective.kind != CollectiveKind::kNone) {
@@ -36,10 +44,11 @@ class Judge {
     for (Event& event : evidence_.traffic.events) {
       subject_.heartbeat.tick();
       if (embeddings_are_cheap && is_embedding(event)) event.cause = Cause::kEmbedding;
-      if (event.cause == Cause::kProduct && program_.tensors[event.moved].is_stored) {
+      if (event.cause == Cause::kProduct && is_weight(event.moved)) {
         event.cause = Cause::kWeight;
       }
-      if (!is_expected(event.cause) && event.collective.axes != kNoAxes) judge(event);
+      if (event.collective.axes == kNoAxes || blame_split_axis(event)) continue;
+      if (!is_expected(event.cause)) judge(event);
     }
   }
 
@@ -47,6 +56,9 @@ class Judge {
   const Step& step_of(const Event& event) const { return program_.steps[event.step]; }
   int32_t dim_of(TensorId tensor, StringId axis) const {
     return forms_.dim_of(program_.tensors[tensor].form, axis);
+  }
+  bool is_weight(TensorId tensor) const {
+    return program_.tensors[tensor].is_stored && evidence_.traffic.later_uses[tensor].as_weight;
   }
   Dimensions& dimensions() {
     if (!dimensions_) dimensions_.emplace(subject_);
@@ -78,8 +90,63 @@ class Judge {
   }
 
   void report(FindingKind kind, PlaceId place, const Event& event, const Example& example) {
-    evidence_.findings.add(kind, place, event.total_bytes, subject_.runs_of(step_of(event)),
-                           example);
+    evidence_.findings.add(kind, place, event.total_bytes, event.runs, example);
+  }
+
+  // A reshape that cuts an axis in two moves nothing itself. Later ops pay for the parts.
+  void find_splitting_reshapes() {
+    for (const StepId id : program_.steps.ids()) {
+      const Step& step = program_.steps[id];
+      if (subject_.kind_of(step) != OpKind::kReshape) continue;
+      const TensorId result = program_.results(step)[0];
+      if (!subject_.form_of(result).has_sub_axis ||
+          subject_.form_of(program_.operands(step)[0]).has_sub_axis)
+        continue;
+      for_each_sub_axis(program_.tensors[result].form, [&](const AxisPart& part) {
+        splitters_.get_or_add(part, id);
+        splitters_.get_or_add({part.axis}, id);
+      });
+    }
+  }
+
+  template <typename Visit>
+  void for_each_sub_axis(FormId form, Visit visit) const {
+    for (size_t dim = 0; forms_[form].has_sub_axis && dim < forms_.shape(form).size(); ++dim) {
+      for (const AxisRef& axis : forms_.axes_on(form, dim)) {
+        if (axis.is_sub_axis())
+          visit(AxisPart{axis.name, static_cast<uint32_t>(forms_.shape(form)[dim])});
+      }
+    }
+  }
+
+  bool blame_split_axis(Event& event) {
+    const Step& step = step_of(event);
+    const bool is_unavoidable =
+        event.cause == Cause::kSum && is_contraction(subject_.kind_of(step));
+    if (splitters_.empty() || is_unavoidable || event.cause == Cause::kWritten ||
+        event.cause == Cause::kNoRule) {
+      return false;
+    }
+    Example example{.collective = event.collective.kind};
+    const std::span<const TensorId> tensors = program_.tensors_of(step);
+    for (const TensorId tensor : tensors.first(std::min<size_t>(tensors.size(), 8))) {
+      for_each_sub_axis(program_.tensors[tensor].form, [&](const AxisPart& part) {
+        if (example.step || !mentions_name(subject_.module.axes[event.collective.axes], part.axis))
+          return;
+        const StepId* splitter = splitters_.find(part);
+        if (!splitter) splitter = splitters_.find({part.axis});
+        if (splitter)
+          example = {.step = *splitter, .collective = event.collective.kind, .axis = part.axis};
+      });
+    }
+    if (!example.step || event.collective.kind == CollectiveKind::kNone) return false;
+    const Step& reshape = program_.steps[example.step];
+    example.before = program_.tensors[program_.operands(reshape)[0]].form;
+    example.after = program_.tensors[program_.results(reshape)[0]].form;
+    example.blamed = evidence_.origins.of(program_.operands(reshape)[0], example.axis);
+    event.cause = Cause::kReshape;
+    report(FindingKind::kReshape, reshape.place, event, example);
+    return true;
   }
 
   void judge(Event& event) {
@@ -118,9 +185,8 @@ class Judge {
     const Step& step = step_of(event);
     if (event.collective.kind != CollectiveKind::kAllGather || step.num_results == 0) return false;
     const TensorId result = program_.results(step)[0];
-    const bool is_batch =
-        !program_.tensors[result].is_stored && forms_.dim_of(event.from, axis) == 0;
-    return !is_batch && (evidence_.traffic.needed_whole[result] & forms_.mask_of(axis)) != 0;
+    const bool is_batch = !is_weight(result) && forms_.dim_of(event.from, axis) == 0;
+    return !is_batch && (evidence_.traffic.later_uses[result].gathers & forms_.mask_of(axis)) != 0;
   }
 
   // The first tensor on the way to this one that its axes do not divide.
@@ -199,10 +265,10 @@ class Judge {
     const TensorId result = step.num_results > 0 ? program_.results(step)[0] : TensorId();
     const TensorId pin = result ? program_.tensors[result].pin : TensorId();
     const bool gathers = event.collective.kind == CollectiveKind::kAllGather;
-    const bool is_weight = program_.tensors[holder].is_stored;
-    if (is_gathered_anyway(event, example.axis) ||
-        (gathers && is_weight && pin && program_.tensors[pin].stated == Stated::kShardMap)) {
-      event.cause = is_weight ? Cause::kWeight : Cause::kProduct;
+    const bool enters_as_weight =
+        pin && program_.tensors[pin].stated == Stated::kShardMap && is_weight(pin);
+    if (is_gathered_anyway(event, example.axis) || (gathers && enters_as_weight)) {
+      event.cause = is_weight(result) ? Cause::kWeight : Cause::kProduct;
       return;
     }
     if (gathers && step.role == Role::kOutput) {
@@ -244,13 +310,16 @@ class Judge {
     }
 
     // A constraint before a signature, then the minority, then the later one.
-    const auto guilt = [&](TensorId annotation, const Support& support) {
-      const Stated by = annotation ? program_.tensors[annotation].stated : Stated::kNobody;
-      const bool is_constraint = by == Stated::kConstraint || by == Stated::kShardMap;
-      return std::tuple(is_constraint && support.inputs == 0, -int64_t{support.total()},
-                        is_constraint, annotation ? annotation.index : 0);
+    const auto guilt = [&](TensorId annotation, const Side& at, const Support& support) {
+      const bool is_constraint = annotation && !program_.inputs.contains(annotation) &&
+                                 !program_.outputs.contains(annotation);
+      const bool is_blamed =
+          evidence_.findings.find(FindingKind::kConflict, evidence_.line_of(annotation)) != nullptr;
+      return std::tuple(is_constraint && support.inputs == 0,
+                        is_constraint && !follows_an_input(at.split), -int64_t{support.total()},
+                        is_constraint, is_blamed, annotation ? annotation.index : 0);
     };
-    if (guilt(other, for_other) > guilt(suspect, for_suspect)) {
+    if (guilt(other, rival, for_other) > guilt(suspect, own, for_suspect)) {
       std::swap(suspect, other);
       std::swap(own, rival);
       std::swap(for_suspect, for_other);
@@ -265,7 +334,19 @@ class Judge {
     example.rival = other;
     if (!evidence_.line_of(other)) example.seconded_by = for_other.constraint;
     const PlaceId line = evidence_.line_of(suspect);
+    if (for_other.others == 0 && for_other.inputs == 0 && is_weight_input(other) &&
+        follows_an_input(own.split)) {
+      return report(FindingKind::kContest, step_of(event).place, event, example);
+    }
     report(FindingKind::kConflict, line ? line : step_of(event).place, event, example);
+  }
+
+  bool follows_an_input(Split split) { return dimensions().support(split, {}).inputs > 0; }
+  bool is_weight_input(TensorId tensor) const {
+    if (!program_.inputs.contains(tensor)) return false;
+    const Module& module = subject_.module;
+    return module.types[module.types[subject_.form_of(tensor).type].element].kind !=
+           TypeKind::kInteger;
   }
 
   bool routes_to_experts(Split experts, Split tokens) {
@@ -281,6 +362,7 @@ class Judge {
   Forms& forms_;
   std::optional<Dimensions> dimensions_;  // Most programs need none.
   Store<TensorId, TensorId> first_uneven_;
+  FlatMap<AxisPart, StepId> splitters_;
 };
 
 }  // namespace

@@ -25,6 +25,14 @@ Pace barrier_pace(int64_t allowed_direction) {
   return kPaces[allowed_direction & 3];
 }
 
+// Such a broadcast has become a reshape by the time that a compile runs Shardy.
+bool only_adds_unit_dims(const Module& module, const Signature& broadcast) {
+  const std::span<const int64_t> before = module.types[broadcast.operands[0]].shape;
+  const std::span<const int64_t> after = module.types[broadcast.results[0]].shape;
+  return before.size() - static_cast<size_t>(std::ranges::count(before, 1)) ==
+         after.size() - static_cast<size_t>(std::ranges::count(after, 1));
+}
+
 class GraphBuilder {
  public:
   GraphBuilder(Module& module, const Symbols& symbols, const Callers& callers, RuleOptions options)
@@ -89,7 +97,8 @@ class GraphBuilder {
       case kDynamicUpdateSlice:
         return Pace::kDynamicSlice;
       case kBroadcastInDim:
-        return Pace::kBroadcast;
+        return options_.xla_rules && only_adds_unit_dims(module_, signature) ? Pace::kPassThrough
+                                                                             : Pace::kBroadcast;
       case kReshape:
       case kTranspose:
       case kFuncDataFlowEdge:

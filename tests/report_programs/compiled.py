@@ -25,6 +25,9 @@ def _bytes(type_text):
 def _group_size(line):
     if listed := re.search(r"replica_groups=\{\{([\d,]+)\}", line):
         return listed[1].count(",") + 1
+    if named := re.search(r"replica_groups=mesh\[(.*?)\].*?\{(.*?)\}", line):
+        sizes = dict(re.findall(r"('.*?')=(\d+)", named[1]))
+        return math.prod(int(sizes[axis]) for axis in re.findall(r"'.*?'", named[2]))
     return int(re.search(r"replica_groups=\[\d+,(\d+)\]", line)[1])
 
 

@@ -188,11 +188,8 @@ def callback_in_the_middle(fixed):
     d = Devices(data=8)
 
     def forward(params, x):
-        y = (
-            jnp.abs(x)
-            if fixed
-            else jax.pure_callback(abs, jax.ShapeDtypeStruct(x.shape, x.dtype), x)
-        )  # mistake
+        like = jax.ShapeDtypeStruct(x.shape, x.dtype)
+        y = jnp.abs(x) if fixed else jax.pure_callback(abs, like, x)  # mistake
         return x + mlp(params, y)
 
     return lower(forward, mlp_params(d), d.array((4096, WIDTH), "data"))

@@ -57,12 +57,9 @@ def block_params(d, width=None, hidden=None, stack=()):
     return params | mlp_params(d, width, hidden, stack)
 
 
-def block(params, x, between, inside=None):
-    def enter(x):
-        return constrain(norm(x), inside) if inside else norm(x)
-
-    x = constrain(x + attention(params, enter(x)), between)
-    return constrain(x + mlp(params, enter(x)), between)
+def block(params, x, between):
+    x = constrain(x + attention(params, norm(x)), between)
+    return constrain(x + mlp(params, norm(x)), between)
 
 
 def language_model(d, width, hidden, vocab, remat=False):
@@ -178,14 +175,17 @@ def block_tensor_parallel():
 
 
 @program
-def block_sequence_parallel():
+def mlp_sequence_parallel():
     d = Devices(data=2, model=4)
+    by_feature = d.on("data", None, "model")
 
     def loss(params, x):
-        return jnp.mean(block(params, x, d.on("data", "model"), d.on("data")) ** 2)
+        hidden = constrain(constrain(norm(x), d.on("data")) @ params["up"], by_feature)
+        update = constrain(jax.nn.relu(hidden), by_feature) @ params["down"]
+        return jnp.mean(constrain(x + update, d.on("data", "model")) ** 2)
 
     x = d.array((BATCH, SEQ, WIDTH), "data", "model")
-    return lower_training(loss, block_params(d, None, "model"), x)
+    return lower_training(loss, mlp_params(d, None, "model"), x)
 
 
 @program

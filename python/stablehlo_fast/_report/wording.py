@@ -136,6 +136,16 @@ def _conflict(case: _Case) -> _Words:
     )
 
 
+def _contest(case: _Case) -> _Words:
+    message, _, related = _conflict(case)
+    return (
+        message,
+        "Both may be right, but nothing says which layout the tensors between them should have. "
+        "Say it here, with with_sharding_constraint.",
+        [case.blamed and case.blamed.noted(f"asks for {case.blamed.spec}"), *related],
+    )
+
+
 def _replication(case: _Case) -> _Words:
     assert case.blamed
     asks = f"{_capital(case.blamed.title)} asks for {case.blamed.spec}"
@@ -149,7 +159,7 @@ def _replication(case: _Case) -> _Words:
     source = f" (from {case.rival})" if case.rival else ""
     return (
         f"{asks}, which replicates {case.blamed.form} over {case.axis!r}{source}. That takes "
-        f"{case.cost}, and what follows is computed again on each of those devices.",
+        f"{case.cost}.",
         f"Keep {case.axis!r} in the spec, or remove the annotation. {advice}",
         [case.rival and case.rival.noted(f"{case.axis!r} comes from here"), case.payer],
     )
@@ -159,17 +169,24 @@ def _reshape(case: _Case) -> _Words:
     dim = case.dim_in(case.before)
     splits = len(case.after.shape) > len(case.before.shape)
     shards = case.shards(case.before, dim) if case.before.spec else 1
-    advice = (
-        f"Order the new dimensions so that the first one cut from dimension {dim} is a multiple of "
-        f"{shards}, or shard a dimension that the reshape leaves alone."
-        if splits
-        else f"Of dimensions that are merged, only the first can stay sharded: move dimension {dim} "
-        f"first, put {case.axis!r} on the first of them, or keep them apart."
-    )
+    if splits:
+        advice = (
+            f"Order the new dimensions so that the first one cut from dimension {dim} is a "
+            f"multiple of {shards}, or shard a dimension that the reshape leaves alone."
+        )
+    else:
+        advice = (
+            f"Of dimensions that are merged, only the first can stay sharded: move dimension {dim} "
+            f"first, put {case.axis!r} on the first of them, or keep them apart."
+        )
+    reshape = f"the reshape of {case.before} to {case.after}"
+    if any(axis.startswith(f"{case.axis}:(") for axes in case.after.spec for axis in axes):
+        what = f"is cut into parts by {reshape}, as {spec_text(case.after.spec)}"
+    else:
+        what = f"cannot cross {reshape}"
     return (
-        f"{case.axis_with_source} cannot cross the reshape of {case.before} to {case.after}: the "
-        f"{shards} shards of dimension {dim} are not blocks of the new shape. That takes "
-        f"{case.cost}.",
+        f"{case.axis_with_source} {what}: the {shards} shards of dimension {dim} do not line up "
+        f"with one new dimension. That takes {case.cost}.",
         advice,
         case.source_of_axis,
     )
@@ -258,6 +275,7 @@ _KINDS: tuple[tuple[str, Callable[[_Case], _Words]], ...] = (
     ("op-along-sharded-dimension", _along_dimension),
     ("unreached-tensor", _unreached),
     ("state-changes-sharding", _state),
+    ("annotations-conflict", _contest),
 )
 
 
