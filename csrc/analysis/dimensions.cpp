@@ -17,7 +17,7 @@ bool has_factor(const Rule& rule, uint32_t tensor, uint32_t factor) {
 
 }  // namespace
 
-Dimensions::Dimensions(const Subject& subject) : subject_(subject) {
+Dimensions::Dimensions(const Subject& subject, Origins& origins) : subject_(subject) {
   const Program& program = subject.program;
   uint32_t count = 0;
   for (const TensorId tensor : program.tensors.ids()) {
@@ -34,7 +34,7 @@ Dimensions::Dimensions(const Subject& subject) : subject_(subject) {
   }
   // Backward, so that each list of votes starts with the inputs.
   for (uint32_t index = program.tensors.size(); index-- > 0;) {
-    if (program.tensors[{index}].stated != Stated::kNobody) note_votes({index});
+    if (program.tensors[{index}].stated != Stated::kNobody) note_votes({index}, origins);
   }
 }
 
@@ -94,10 +94,11 @@ void Dimensions::note_purposes(const Step& step) {
   }
 }
 
-void Dimensions::note_votes(TensorId annotation) {
+void Dimensions::note_votes(TensorId annotation, Origins& origins) {
   const FormId form = subject_.program.tensors[annotation].form;
   for (size_t dim = 0; dim < subject_.forms.shape(form).size(); ++dim) {
     for (const AxisRef& axis : subject_.forms.axes_on(form, dim)) {
+      if (origins.of(annotation, axis.name) != annotation) continue;  // It only left room for it.
       VoteId& first = first_vote_[{axis.name, of(annotation, dim)}];
       first = votes_.add({annotation, first});
     }

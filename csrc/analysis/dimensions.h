@@ -4,7 +4,7 @@
 // of them is the odd one out, and whether it is on purpose, shows only in the whole program.
 #pragma once
 
-#include "analysis/program.h"
+#include "analysis/origins.h"
 
 namespace sf {
 
@@ -29,7 +29,7 @@ struct Support {
 
 class Dimensions {
  public:
-  explicit Dimensions(const Subject& subject);
+  Dimensions(const Subject& subject, Origins& origins);
 
   DimensionId of(TensorId tensor, size_t dim) const {
     return parents_[{first_dim_[tensor] + static_cast<uint32_t>(dim)}];
@@ -57,7 +57,7 @@ class Dimensions {
   DimensionId root(DimensionId id);
   void join(const Step& step);
   void note_purposes(const Step& step);
-  void note_votes(TensorId annotation);
+  void note_votes(TensorId annotation, Origins& origins);
 
   const Subject& subject_;
   Store<TensorId, uint32_t> first_dim_;

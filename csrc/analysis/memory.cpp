@@ -47,9 +47,10 @@ class Allocator {
   // Named by the first tensor that lives in it.
   struct Buffer {
     uint32_t last_use = 0;
-    uint32_t num_uses = 0;
-    bool is_needed = false;   // Some user cannot compute it for itself.
-    bool is_fused = false;    //
+    uint32_t first_use =
+        UINT32_MAX;          // A fused user counts at the time of the op that it is fused into.
+    bool is_needed = false;  // Some user cannot compute it for itself.
+    bool is_fused = false;
     bool is_lent = false;     // It lies in a loop's carry or in a donated input.
     bool is_mutable = false;  // It is a loop's carry or a donated input.
   };
@@ -125,9 +126,7 @@ class Allocator {
     const OpKind kind = subject_.kind_of(step);
     const bool fuses = takes_fused_operands(step, kind) && traffic_.scratch_bytes[id] == 0;
     for (const TensorId operand : operands) {
-      Buffer& used = buffer(operand);
-      ++used.num_uses;
-      used.is_needed |= !fuses && !starts_carry(step, operand);
+      buffer(operand).is_needed |= !fuses && !starts_carry(step, operand);
     }
   }
 
@@ -156,13 +155,18 @@ class Allocator {
       const bool is_cheap = program_.tensors[result].is_generated || kind == kBroadcastInDim ||
                             kind == kConvert || kind == kTranspose;
       // A product reads a transposed operand as it lies.
-      made.is_fused = (!made.is_needed && (made.num_uses <= 1 || is_cheap)) ||
+      made.is_fused = (!made.is_needed && (made.first_use >= made.last_use || is_cheap)) ||
                       (kind == kTranspose && !made.is_lent && made.last_use != end_);
       if (made.is_fused) time = std::max(time, made.last_use);
     }
     for (const TensorId tensor : program_.tensors_of(step)) {
       Buffer& used = buffer(tensor);
       used.last_use = std::max(used.last_use, time_of_use(buffer_of_[tensor], step.scope, time));
+    }
+    for (const TensorId operand : program_.operands(step)) {
+      if (step.num_results == 1 && buffer_of_[operand] == buffer_of_[program_.results(step)[0]])
+        continue;
+      buffer(operand).first_use = std::min(buffer(operand).first_use, time);
     }
   }
 

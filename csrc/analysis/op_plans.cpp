@@ -145,14 +145,23 @@ class Partitioner {
       }
     }
 
-    for (const FormId form : best) plan.axes |= forms_[form].axes;
     for (uint32_t side = 0; is_contraction(kind_) && side < 2; ++side) {
-      plan.needs_whole[side] = forms_[given_[1 - side]].axes & plan.axes & ~forms_[best[side]].axes;
+      plan.needs_whole[side] =
+          axes_kept(given_[1 - side], best[1 - side]) & ~forms_[best[side]].axes;
     }
     transfers = transfers_for(best);
     for (Transfer& transfer : transfers) transfer.cause = cause_of(transfer);
     add_work_along_dimensions(best);
     count_scratch(best);
+  }
+
+  AxisMask axes_kept(FormId before, FormId after) {
+    AxisMask kept = 0;
+    for (size_t dim = 0; dim < forms_.shape(before).size(); ++dim) {
+      kept |=
+          forms_.mask_of(forms_.axes_on(before, dim)) & forms_.mask_of(forms_.axes_on(after, dim));
+    }
+    return kept;
   }
 
   void find_splittable_factors() {

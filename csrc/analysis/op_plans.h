@@ -46,7 +46,7 @@ struct Plan {
   uint32_t first_transfer = 0;
   uint32_t num_transfers = 0;
   int64_t scratch_bytes = 0;  // The copies of its tensors in the layout of the computation.
-  AxisMask axes = 0;          // All those on which it is computed.
+
   // For each operand of a contraction, the axes that the op uses on dimensions that it lacks.
   std::array<AxisMask, 2> needs_whole{};
 };

@@ -36,6 +36,8 @@ void for_each_ending(std::string_view path, Visit visit) {
   }
 }
 
+constexpr std::string_view kDonated = "donated";  // Indexed like an ending, which it cannot be.
+
 class Matcher {
  public:
   explicit Matcher(const Subject& subject)
@@ -53,6 +55,7 @@ class Matcher {
         StatePair& pair = pairs[program_.outputs.position_of(output)];
         if (pair.input) continue;
         pair = by_name ? match_name(output) : match_lineage(output, true);
+        if (by_name && !pair.input) pair = first_free(kDonated, output);
         if (by_name && !pair.input) pair = match_lineage(output, false);
         if (pair.input) is_taken_[program_.inputs.position_of(pair.input)] = true;
       }
@@ -78,16 +81,20 @@ class Matcher {
   }
   bool is_free(TensorId input) const { return !is_taken_[program_.inputs.position_of(input)]; }
 
+  bool is_donated(TensorId input) const {
+    const NamedAttrs attributes =
+        attributes_at(module_, program_.main, "arg_attrs", program_.inputs.position_of(input));
+    return module_.find(attributes, "tf.aliasing_output") != nullptr ||
+           module_.find(attributes, "jax.buffer_donor") != nullptr;
+  }
+
   StatePair match_lineage(TensorId output, bool must_be_certain) const {
     const TensorId input = lineage_[output];
     if (!input || !is_free(input) ||
         subject_.form_of(input).type != subject_.form_of(output).type) {
       return {};
     }
-    const NamedAttrs attributes =
-        attributes_at(module_, program_.main, "arg_attrs", program_.inputs.position_of(input));
-    bool is_certain = module_.find(attributes, "tf.aliasing_output") != nullptr ||
-                      module_.find(attributes, "jax.buffer_donor") != nullptr;
+    bool is_certain = is_donated(input);
     if (!is_certain) {
       const std::string_view path = input_path(input);
       for_each_ending(output_path(output),
@@ -123,23 +130,26 @@ class Matcher {
         return false;
       };
       for_each_ending(input_path(input), add);
+      if (is_donated(input)) add(kDonated);
       add(concat("['", input_path(input),
                  "']"));  // An argument `m` may come back as `result['m']`.
     }
   }
 
-  StatePair match_name(TensorId output) {
-    if (is_gradient(output)) return {};
+  StatePair first_free(std::string_view ending, TensorId output) {
     if (!is_indexed_) index_inputs();
+    const Key key{endings_.find(ending), subject_.form_of(output).type};
+    if (!first_.find(key) || is_gradient(output)) return {};
+    uint32_t& first = first_[key];
+    while (first != UINT32_MAX && !is_free(candidates_[first].input))
+      first = candidates_[first].next;
+    return first == UINT32_MAX ? StatePair() : StatePair{candidates_[first].input, true};
+  }
+
+  StatePair match_name(TensorId output) {
     StatePair pair;
     for_each_ending(output_path(output), [&](std::string_view ending) {
-      const Key key{endings_.find(ending), subject_.form_of(output).type};
-      if (!first_.find(key)) return false;
-      uint32_t& first = first_[key];
-      while (first != UINT32_MAX && !is_free(candidates_[first].input)) {
-        first = candidates_[first].next;
-      }
-      if (first != UINT32_MAX) pair = {candidates_[first].input, true};
+      pair = first_free(ending, output);
       return bool(pair.input);
     });
     return pair;

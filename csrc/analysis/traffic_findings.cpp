@@ -33,6 +33,7 @@ class Judge {
 
   void run() {
     find_splitting_reshapes();
+    find_restoring_pins();
     int64_t embedding_bytes = 0;
     for (const Event& event : evidence_.traffic.events) {
       if (is_embedding(event) && event.collective.kind != CollectiveKind::kNone) {
@@ -40,7 +41,8 @@ class Judge {
       }
     }
     // Splitting the vocabulary is a sound design, until it is most of what the program sends.
-    const bool embeddings_are_cheap = embedding_bytes < evidence_.traffic.total_bytes / 5 * 2;
+    const bool embeddings_are_cheap =
+        evidence_.traffic.total_bytes > 0 && embedding_bytes <= evidence_.traffic.total_bytes / 2;
     for (Event& event : evidence_.traffic.events) {
       subject_.heartbeat.tick();
       if (embeddings_are_cheap && is_embedding(event)) event.cause = Cause::kEmbedding;
@@ -61,7 +63,7 @@ class Judge {
     return program_.tensors[tensor].is_stored && evidence_.traffic.later_uses[tensor].as_weight;
   }
   Dimensions& dimensions() {
-    if (!dimensions_) dimensions_.emplace(subject_);
+    if (!dimensions_) dimensions_.emplace(subject_, evidence_.origins);
     return *dimensions_;
   }
   Side side(TensorId tensor, StringId axis) {
@@ -93,14 +95,28 @@ class Judge {
     evidence_.findings.add(kind, place, event.total_bytes, event.runs, example);
   }
 
+  // The annotations that give state back the layout in which it came in.
+  void find_restoring_pins() {
+    for (const TensorId output : program_.outputs) {
+      const StatePair pair = evidence_.state[program_.outputs.position_of(output)];
+      const Tensor& leaving = program_.tensors[output];
+      if (!pair.input || !leaving.producer || program_.tensors[pair.input].form != leaving.form)
+        continue;
+      const Tensor& returned =
+          program_.tensors[program_.operands(program_.steps[leaving.producer])[0]];
+      if (leaving.pin) restoring_pins_[leaving.pin] = true;
+      if (returned.pin && pair.is_certain) restoring_pins_[returned.pin] = true;
+    }
+  }
+
   // A reshape that cuts an axis in two moves nothing itself. Later ops pay for the parts.
   void find_splitting_reshapes() {
     for (const StepId id : program_.steps.ids()) {
       const Step& step = program_.steps[id];
       if (subject_.kind_of(step) != OpKind::kReshape) continue;
       const TensorId result = program_.results(step)[0];
-      if (!subject_.form_of(result).has_sub_axis ||
-          subject_.form_of(program_.operands(step)[0]).has_sub_axis)
+      const Form& before = subject_.form_of(program_.operands(step)[0]);
+      if (!subject_.form_of(result).has_sub_axis || before.has_sub_axis || before.is_uneven())
         continue;
       for_each_sub_axis(program_.tensors[result].form, [&](const AxisPart& part) {
         splitters_.get_or_add(part, id);
@@ -271,12 +287,9 @@ class Judge {
       event.cause = is_weight(result) ? Cause::kWeight : Cause::kProduct;
       return;
     }
-    if (gathers && step.role == Role::kOutput) {
-      const TensorId input = evidence_.state[program_.outputs.position_of(result)].input;
-      if (input && program_.tensors[input].form == program_.tensors[result].form) {
-        event.cause = Cause::kRestoredState;
-        return;
-      }
+    if (gathers && restoring_pins_.find(pin)) {
+      event.cause = Cause::kRestoredState;
+      return;
     }
 
     const Side own = side(holder, example.axis);
@@ -363,6 +376,7 @@ class Judge {
   std::optional<Dimensions> dimensions_;  // Most programs need none.
   Store<TensorId, TensorId> first_uneven_;
   FlatMap<AxisPart, StepId> splitters_;
+  FlatMap<TensorId, bool> restoring_pins_;
 };
 
 }  // namespace
