@@ -71,7 +71,9 @@ def test_a_glob_with_many_stars_ends():
         specs({"*a" * 40 + "*b": ()}, MLP.replace('loc("x")', f'loc("{"a" * 200}")'))
 
 
-@pytest.mark.parametrize("file", ["model.py", "net/model.py", "/src/net/model.py"])
+@pytest.mark.parametrize(
+    "file", ["model.py", "net/model.py", "/src/net/model.py", "/a/src/net/model.py"]
+)
 def test_a_constraint_by_the_end_of_its_path(file):
     assert specs({f"{file}:14": (None, "model")})["result"] == ((), ("model",))
 

@@ -72,7 +72,10 @@ def test_progress(module, capsys):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a signal")
-def test_ctrl_c_leaves_the_other_variants_undone(module, monkeypatch):
+def test_ctrl_c_leaves_the_other_variants_undone(module, monkeypatch, request):
+    # A shell starts its background jobs with the signal ignored.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     started, first = [], threading.Lock()
 
     def interrupted(*_, **__):

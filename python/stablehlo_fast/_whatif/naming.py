@@ -25,14 +25,20 @@ def split_line(key: str) -> tuple[str, int] | None:
 
 
 def matching_file(file: str, files: Collection[str]) -> str | None:
-    """The one of `files` that is `file`, or else whose path ends with it."""
+    """The one of `files` that is `file`, or else whose path ends with it or is its end."""
     if file in files:
         return file
-    end = "/" + file.replace("\\", "/").removeprefix("./").lstrip("/")
-    found = sorted(it for it in files if ("/" + it.replace("\\", "/")).endswith(end))
+    path = _rooted(file)
+    found = sorted(it for it in files if _rooted(it).endswith(path))
+    # JAX can be told to cut the start off its paths.
+    found = found or sorted((it for it in files if path.endswith(_rooted(it))), key=len)[-1:]
     if len(found) > 1:
         raise Error(f"'{file}' could be {listed(found[:4])}; give more of the path")
     return found[0] if found else None
+
+
+def _rooted(path: str) -> str:
+    return "/" + path.replace("\\", "/").removeprefix("./").lstrip("/")
 
 
 def nearest_lines(file: str, line: int, lines: Iterable[tuple[str, int]]) -> str:

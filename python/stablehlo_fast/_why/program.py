@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,7 +89,7 @@ class Program:
 
     def final_spec(self, value: Value) -> Spec:
         """Inputs and outputs lose what a PartitionSpec can't express, after propagation."""
-        if self.name_of(value) and value.sharding:
+        if self.name_of(value) and not _is_expressible(value):
             value = Value(self._finished._store, value._index)
         return (value.sharding and value.sharding.spec) or ((),) * len(value.type.shape or ())
 
@@ -117,6 +118,15 @@ class Program:
 
     def _specs(self, kind: str, op: Operation) -> Annotation:
         return Annotation(kind, f"the {kind} of {self.op_at(op)}", place=self.place_of(op))
+
+
+def _is_expressible(value: Value) -> bool:
+    dims = value.sharding.dims if value.sharding else ()
+    return all(
+        not any(axis.is_sub_axis for axis in dim.axes)
+        and (size or 0) % math.prod(axis.size or 1 for axis in dim.axes) == 0
+        for dim, size in zip(dims, value.type.shape or (), strict=False)
+    )
 
 
 def label_of(op: Operation) -> str:
