@@ -1,0 +1,26 @@
+# tools/sanitize and tools/fuzz build and run these.
+add_library(test_support STATIC mutate.cpp stages.cpp)
+target_link_libraries(test_support PUBLIC core)
+target_compile_options(test_support PUBLIC ${SF_WARNINGS})
+
+set(seeds ${CMAKE_BINARY_DIR}/seeds)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter)
+add_test(NAME seeds COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/write_seeds.py ${seeds})
+set_tests_properties(seeds PROPERTIES FIXTURES_SETUP seeds)
+
+foreach(name axes mutation threads)
+  add_executable(${name}_test ${name}_test.cpp)
+  target_link_libraries(${name}_test PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name}_test ${seeds})
+  set_tests_properties(${name} PROPERTIES FIXTURES_REQUIRED seeds)
+endforeach()
+
+if(SF_FUZZERS)
+  foreach(stage Parse Verify Propagate Print)
+    string(TOLOWER fuzz_${stage} target)
+    add_executable(${target} fuzz_target.cpp)
+    target_compile_definitions(${target} PRIVATE SF_STAGE=k${stage})
+    target_link_libraries(${target} PRIVATE test_support)
+    target_link_options(${target} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+endif()
