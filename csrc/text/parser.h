@@ -10,7 +10,6 @@ namespace sf {
 
 struct ParseOptions {
   bool allow_unregistered_dialects = true;
-  bool cache_lines = true;  // Off only in tests, which check that it changes nothing.
 };
 
 // Reads UTF-8 text. It checks syntax, names and the types of uses; `verify` checks the rest.

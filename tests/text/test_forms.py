@@ -73,6 +73,11 @@ def test_floats_are_rounded_and_spelled_as_in_mlir(name, oracle):
     assert str(parse(text)) == oracle.run(text)
 
 
+def test_a_dialect_body_with_two_bracketed_parts_stays_readable():
+    op = '"a.b"() : () -> !a<b<c>, d<e>>'
+    assert op in str(parse(op))
+
+
 def test_only_the_resources_in_use_are_printed():
     op = '"a.b"() {a = dense_resource<w> : tensor<i8>, b = dense_resource<__elided__> : tensor<i8>}'
     module = parse(f"""{op} : () -> ()

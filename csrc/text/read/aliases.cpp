@@ -19,7 +19,9 @@ constexpr uint64_t kExpansionPerByte = 64;
 bool is_mnemonic(std::string_view body) {
   if (body.empty() || !is_letter(body[0]) || body[0] == '_') return false;
   const auto end = std::ranges::find_if(body, [](char c) { return !is_in_word(c) || c == '$'; });
-  return end == body.end() || (*end == '<' && body.back() == '>');
+  const std::string_view rest(end, body.end());
+  // MLIR looks only at the last byte, and so prints `a<b>, c<d>` in a way that it cannot read.
+  return rest.empty() || (rest[0] == '<' && Cursor(rest).bracketed_text(UINT32_MAX) == rest);
 }
 
 }  // namespace

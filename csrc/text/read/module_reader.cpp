@@ -36,7 +36,6 @@ class ModuleReader {
                Nesting& nesting)
       : module_(module),
         source_(source),
-        options_(options),
         depth_limit_(control.limits.nesting_depth),
         reader_(source.text, module, source, control, nesting, options.allow_unregistered_dialects),
         in_(reader_.in),
@@ -107,7 +106,7 @@ class ModuleReader {
     Draft& draft = frame_->draft;
     const uint64_t num_results = read_results(draft);
     const char* start = in_.position();
-    const Line* line = options_.cache_lines ? lines_.find(start) : nullptr;
+    const Line* line = lines_.find(start);
     if (line != nullptr && repeat(*line, num_results)) [[likely]] {
       return;
     }
@@ -294,7 +293,6 @@ class ModuleReader {
 
   Module& module_;
   Source& source_;
-  const ParseOptions& options_;
   uint32_t depth_limit_;
   Reader reader_;
   Cursor& in_;

@@ -9,11 +9,6 @@ namespace {
 constexpr std::string_view kRareOps =
     "builtin.unrealized_conversion_cast func.call_indirect func.constant";
 
-bool is_region(Field field) {
-  return field == Field::kRegion || field == Field::kBody || field == Field::kReducer ||
-         field == Field::kRegions;
-}
-
 std::string_view dialect_of(std::string_view name) { return name.substr(0, name.find('.')); }
 
 void check_exists(std::string_view name, Offset offset) {
@@ -131,6 +126,7 @@ bool OpReader::at_region(const Piece& piece) {
 }
 
 void OpReader::field(const Piece& piece) {
+  if (is_type(piece.field)) return types(piece.field);
   switch (piece.field) {
     case Field::kAttribute:
       return set(piece.attribute, reader_.value(piece));
@@ -181,22 +177,7 @@ void OpReader::field(const Piece& piece) {
     case Field::kArguments:
       return arguments(draft_->arguments);
 
-    case Field::kFunctionType:
-    case Field::kSameType:
-    case Field::kOneType:
-    case Field::kSelectType:
-    case Field::kComplexType:
-    case Field::kTupleType:
-    case Field::kOperandTypes:
-    case Field::kResultTypes:
-    case Field::kResultList:
-      return types(piece.field);
-
-    case Field::kNothing:
-    case Field::kRegion:
-    case Field::kBody:
-    case Field::kReducer:
-    case Field::kRegions:
+    default:  // The other fields are dealt with before this switch.
       return;
   }
 }

@@ -75,6 +75,11 @@ enum class Field : uint8_t {
   kRegions,    // ` ({...}, {...})`, or nothing
 };
 
+constexpr bool is_type(Field field) {
+  return field >= Field::kFunctionType && field <= Field::kResultList;
+}
+constexpr bool is_region(Field field) { return field >= Field::kRegion; }
+
 struct Piece {
   // Printed as it is, with indentation after a newline. The parser ignores its blanks.
   std::string_view prefix;

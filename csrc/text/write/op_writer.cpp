@@ -5,11 +5,6 @@
 namespace sf::text {
 namespace {
 
-bool is_region(Field field) {
-  return field == Field::kRegion || field == Field::kBody || field == Field::kReducer ||
-         field == Field::kRegions;
-}
-
 bool all_are(std::span<const TypeId> types, TypeId type) {
   return std::ranges::all_of(types, [&](TypeId it) { return it == type; });
 }
@@ -128,6 +123,7 @@ void OpWriter::field(const Piece& piece) {
   }
   if (piece.field == Field::kOperands && piece.optional && num_operands == 0) return;
   out_ << piece.prefix;
+  if (is_type(piece.field)) return types(piece.field);
 
   switch (piece.field) {
     case Field::kOperands:
@@ -198,23 +194,7 @@ void OpWriter::field(const Piece& piece) {
     case Field::kArguments:
       return arguments(op().first_block);
 
-    case Field::kFunctionType:
-    case Field::kSameType:
-    case Field::kOneType:
-    case Field::kSelectType:
-    case Field::kComplexType:
-    case Field::kTupleType:
-    case Field::kOperandTypes:
-    case Field::kResultTypes:
-    case Field::kResultList:
-      return types(piece.field);
-
-    case Field::kNothing:
-    case Field::kAttribute:
-    case Field::kRegion:
-    case Field::kBody:
-    case Field::kReducer:
-    case Field::kRegions:
+    default:  // The other fields are dealt with before this switch.
       return;
   }
 }
