@@ -20,8 +20,14 @@ DimSharding divisible_part(Module& module, DimSharding dim, int64_t size, const 
     const int64_t common = std::gcd(size, axis_size);
     size /= common;
     if (common == axis_size) continue;
-    AxisList fitting(axes.first(i));
-    if (common > 1) fitting.push_back({axes[i].name, axes[i].pre_size, common});
+    // What is kept also ends at an axis of size 1.
+    AxisList fitting;
+    while (fitting.size() < i && size_of(axes[fitting.size()], mesh) > 1) {
+      fitting.push_back(axes[fitting.size()]);
+    }
+    if (fitting.size() == i && common > 1) {
+      fitting.push_back({axes[i].name, axes[i].pre_size, common});
+    }
     return {module.axes.intern(fitting), dim.closed};
   }
   return dim;

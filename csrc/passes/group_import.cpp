@@ -24,13 +24,36 @@ struct Entry {
   auto operator<=>(const Entry&) const = default;
 };
 
-OpId enclosing_manual_computation(const Module& module, OpId op) {
-  while (op && module.ops[op].kind != OpKind::kManualComputation) op = module.parent_op(op);
-  return op;
-}
+// The manual computation that an op runs in. A function runs in that of its last call, where
+// callers come before their callees.
+class ManualScopes {
+ public:
+  explicit ManualScopes(Workspace& workspace) : module_(workspace.module) {
+    if (module_.count(OpKind::kManualComputation) == 0) return;
+    FlatVector<OpId> functions = workspace.call_graph().callee_first_order();
+    while (!functions.empty()) {
+      for (const OpId call : workspace.call_graph().calls_in(functions.pop_back())) {
+        const OpId scope = of(call);
+        of_function_[workspace.symbols.callee(call)] = scope;
+      }
+    }
+  }
 
-void check_fits(const Module& module, OpId op, OpId first) {
-  if (enclosing_manual_computation(module, op) != enclosing_manual_computation(module, first)) {
+  OpId of(OpId op) const {
+    for (; op; op = module_.parent_op(op)) {
+      if (module_.ops[op].kind == OpKind::kManualComputation) return op;
+      if (const OpId* scope = of_function_.find(op)) return *scope;
+    }
+    return {};
+  }
+
+ private:
+  const Module& module_;
+  FlatMap<OpId, OpId> of_function_;
+};
+
+void check_fits(const Module& module, const ManualScopes& scopes, OpId op, OpId first) {
+  if (scopes.of(op) != scopes.of(first)) {
     throw Error(module.offset_of(op), "the values of sharding group ", group_id(module, op),
                 " cannot cross the boundary of an sdy.manual_computation");
   }
@@ -54,6 +77,8 @@ GroupId representative(Store<GroupId, Group>& groups, GroupId group) {
 
 void import_sharding_groups(Workspace& workspace) {
   Module& module = workspace.module;
+  if (module.count(OpKind::kShardingGroup) == 0) return;
+  const ManualScopes scopes(workspace);
   Store<GroupId, Group> groups;
   FlatMap<int64_t, GroupId> group_of_id;
   FlatMap<ValueId, uint32_t> rank_of_value;
@@ -61,7 +86,7 @@ void import_sharding_groups(Workspace& workspace) {
   for (const OpId op : group_ops(module)) {
     const GroupId group =
         group_of_id.get_or_make(group_id(module, op), [&] { return groups.add({op}); });
-    check_fits(module, op, groups[group].first_op);
+    check_fits(module, scopes, op, groups[group].first_op);
     const uint32_t position = entries.size();
     entries.push_back(
         {rank_of_value.get_or_add(module.operand(op, 0), position), position, op, group});

@@ -202,7 +202,7 @@ ShardingId Engine::through_manual_edge(OpId edge, ShardingId sharding, bool to_s
   if (module_.ops[entry.owner].kind != OpKind::kManualComputation) return sharding;
   const Axes manual_axes = manual_axes_of(module_, entry.owner);
   return is_manual_argument(module_, input) == to_store
-             ? strip(module_, sharding, manual_axes)
+             ? undress(module_, sharding, manual_axes)
              : dress(module_, sharding, entry.sharding, manual_axes);
 }
 

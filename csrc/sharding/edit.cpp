@@ -63,6 +63,25 @@ ShardingId strip(ShardingTables& tables, ShardingId sharding, Axes names) {
   return tables.shardings.intern(stripped);
 }
 
+ShardingId undress(ShardingTables& tables, ShardingId outer, Axes manual_axes) {
+  Sharding inner = tables.shardings[strip(tables, outer, manual_axes)];
+  DimList dims(tables.shardings[outer].dims);
+  for (DimSharding& dim : dims) {
+    // Shardy bisects for the first free axis. Without sdy-manual-axes-cleanup a manual axis can
+    // arrive behind a free one, and then the cut falls wherever the bisection ends.
+    Axes rest = tables.axes[dim.axes];
+    for (size_t undecided = rest.size(); undecided > 0;) {
+      const size_t half = undecided / 2;
+      const bool is_manual = mentions_name(manual_axes, rest[half].name);
+      if (is_manual) rest = rest.subspan(half + 1);
+      undecided = is_manual ? undecided - half - 1 : half;
+    }
+    dim.axes = tables.axes.intern(rest);
+  }
+  inner.dims = dims;
+  return tables.shardings.intern(inner);
+}
+
 ShardingId dress(ShardingTables& tables, ShardingId inner, ShardingId entry, Axes manual_axes) {
   Sharding dressed = tables.shardings[entry];
   DimList dims(tables.shardings[inner].dims);

@@ -33,6 +33,9 @@ AxesId filter_axes(ShardingTables& tables, AxesId axes, Keep keep) {
 // of a computation, that gives the view from inside it.
 ShardingId strip(ShardingTables& tables, ShardingId sharding, Axes names);
 
+// The same for the outcome of a step, whose manual axes may not lead their dimensions.
+ShardingId undress(ShardingTables& tables, ShardingId outer, Axes manual_axes);
+
 // The view from outside: each dimension of `inner` behind the manual axes that `entry`, an in or
 // out sharding of the computation, has there. The replicated and unreduced axes are the entry's.
 ShardingId dress(ShardingTables& tables, ShardingId inner, ShardingId entry, Axes manual_axes);

@@ -80,6 +80,9 @@ class Judge:
         if shardy.kind == "refused":
             if ours.kind == "refused":
                 return Verdict("both refuse")
+            # The edges of an erased op can land on whatever reuses its memory.
+            if "propagation edges attr" in shardy.value:
+                return Verdict("Shardy dies")
             return Verdict("only Shardy refuses", shardy.value[:600])
         if ours.kind == "ok":
             expected, actual = _stable_part(shardy.value), _stable_part(ours.value)
