@@ -151,7 +151,9 @@ class ConstraintApplier {
     if (module_.ops[constraint].kind == kShardingConstraint) {
       module_.unlink(constraint);
     } else {
+      const SiteId site = module_.ops[constraint].site;
       constraint = add_identity_op(module_, kShardingConstraint, value, sharding);
+      module_.ops[constraint].site = site;
     }
     insert_after_definition(module_, value, constraint);
     module_.redirect_uses(value, module_.result(constraint), constraint);
