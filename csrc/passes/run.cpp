@@ -111,6 +111,22 @@ class Watchdog {
   uint32_t checked_shardings_ = 0;
 };
 
+// The passes tell manual axes from free ones by name.
+void check_whole_manual_axes(const Module& module) {
+  uint32_t unseen = module.count(OpKind::kManualComputation);
+  for (OpId op{0}; unseen > 0; ++op.index) {
+    if (module.ops[op].kind != OpKind::kManualComputation) continue;
+    --unseen;
+    const Axes manual =
+        module.axes[module.find(module.attributes(op), "manual_axes")->id<AxesId>()];
+    if (std::ranges::any_of(manual, &AxisRef::is_sub_axis)) {
+      throw Error(
+          module.offset_of(op),
+          "the passes take only whole axes in manual_axes; split the axis in the mesh instead");
+    }
+  }
+}
+
 // The passes find functions and meshes by name, in one table.
 void check_one_symbol_table(const Module& module) {
   if (module.count(OpKind::kModule) == 1 &&
@@ -133,7 +149,10 @@ void check_one_symbol_table(const Module& module) {
 
 Module run(const Module& module, std::span<const Pass> passes, const Control& control,
            const Observer& observer) {
-  if (!passes.empty()) check_one_symbol_table(module);
+  if (!passes.empty()) {
+    check_one_symbol_table(module);
+    check_whole_manual_axes(module);
+  }
   Module working_copy = working_copy_of(module);
   Workspace workspace(working_copy, control, observer.trace);
   Watchdog watchdog(workspace);

@@ -86,6 +86,18 @@ void check_function_return(const OpView& op) {
               op.module.ops[function].results(), "returns");
 }
 
+bool check_mesh_of_groups(const OpView& op, const SymbolTables& symbols, OpId table) {
+  const Module& module = op.module;
+  const Attr* mesh =
+      module.find(module.find_fields(op.signature.attributes, "replica_groups"), "mesh");
+  if (mesh == nullptr || mesh->kind != AttrKind::kSymbol) return false;
+  if (!symbols.find(table, mesh->name)) {
+    op.fail("replica_groups names the mesh {}, which the module does not define",
+            {Part::symbol(mesh->name)});
+  }
+  return true;
+}
+
 void check_call(const OpView& op, const SymbolTables& symbols, OpId table) {
   const Module& module = op.module;
   const bool is_call = op.signature.kind == OpKind::kCall;

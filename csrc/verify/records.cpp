@@ -51,8 +51,8 @@ Problem problem_with_quantized(const Module& module, const Type& type) {
 }
 
 Problem problem_with_bounds(const Module& module, const Type& type) {
+  if (!has_bounds(module, type)) return {};
   const Ints bounds = bounds_of(module, type);
-  if (bounds.empty()) return {};
   if (bounds.size() != type.rank()) {
     return format(module, "{} has {} bounds; expected one for each of its {} dimensions",
                   {type, bounds.size(), type.rank()});
@@ -171,11 +171,37 @@ Problem problem_with_algorithm(const Module& module, NamedAttrs fields) {
       {lhs, rhs, sum, counts[0], counts[1], counts[2], imprecise ? "imprecise" : "precise"});
 }
 
+Problem problem_with_groups(const Module& module, NamedAttrs fields) {
+  const auto is_struct = [&](const Attr& attr, std::string_view name) {
+    return attr.kind == AttrKind::kStruct && module.strings[attr.name] == name;
+  };
+  const Attr* given = module.find(fields, "mesh");
+  const Attr mesh = given != nullptr ? *given : Attr();
+  if (mesh.kind == AttrKind::kSymbol && mesh.items.empty()) return {};
+  if (!is_struct(mesh, "stablehlo.mesh"))
+    return "the mesh of the replica groups must be a flat symbol or a #stablehlo.mesh";
+  SmallVector<AttrId> names;
+  for (const AttrId axis : items_of(module, mesh.fields, "axes")) {
+    names.push_back(module.find_id(module.attrs[axis].fields, "name"));
+  }
+  std::ranges::sort(names);
+  for (const AttrId id : items_of(module, fields, "axes")) {
+    const Attr& axis = module.attrs[id];
+    if (!is_struct(axis, "stablehlo.axis_ref"))
+      return "each axis of the replica groups must be a #stablehlo.axis_ref";
+    if (std::ranges::binary_search(names, module.find_id(axis.fields, "name"))) continue;
+    return concat("the mesh of the replica groups has no axis ",
+                  quote(module.find_text(axis.fields, "name")));
+  }
+  return {};
+}
+
 Problem problem_with(const Module& module, const Attr& attr) {
   if (is_propagation_edges(module, attr)) return problem_with_edges(module, attr);
   if (attr.kind != AttrKind::kStruct) return {};
   const std::string_view name = module.strings[attr.name];
   if (name == "stablehlo.result_accuracy") return problem_with_accuracy(module, attr.fields);
+  if (name == "stablehlo.replica_group_mesh_axes") return problem_with_groups(module, attr.fields);
   if (name == "stablehlo.dot_algorithm") return problem_with_algorithm(module, attr.fields);
   return {};
 }

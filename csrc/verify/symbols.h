@@ -19,10 +19,15 @@ class SymbolTables {
   // Adds what a `builtin.module` defines, and refuses a name that it defines twice.
   void add_table(OpId table);
 
+  OpId find(OpId table, StringId name) const {
+    const OpId* op = definitions_.find({table, name});
+    return op != nullptr ? *op : OpId();
+  }
+
   // No id unless `table` defines `name` by an op of this kind.
   OpId find(OpId table, StringId name, OpKind kind) const {
-    const OpId* op = definitions_.find({table, name});
-    return op != nullptr && module_.ops[*op].kind == kind ? *op : OpId();
+    const OpId op = find(table, name);
+    return op && module_.ops[op].kind == kind ? op : OpId();
   }
 
  private:

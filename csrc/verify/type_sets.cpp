@@ -46,7 +46,7 @@ TypeSet classify_element(const Module& module, const Type& tensor) {
       return kIndex;
     case TypeKind::kFloat:
       if (is_f32_or_f64(element)) return kFloat | kF32OrF64;
-      return element.width <= 16 && element.spelling != "f8E5M3FNU" ? kFloat : 0;
+      return element.width <= 16 ? kFloat : 0;
     case TypeKind::kComplex:
       return is_f32_or_f64(module.types[element.element]) ? kComplexNumber : 0;
     case TypeKind::kQuantized:
@@ -165,13 +165,15 @@ std::string describe(TypeSet set) {
   return alternatives(set, containers);
 }
 
-Ints bounds_of(const Module& module, const Type& type) {
-  if (!type.encoding) return {};
+bool has_bounds(const Module& module, const Type& type) {
+  if (!type.encoding) return false;
   const Attr& encoding = module.attrs[type.encoding];
-  if (encoding.kind != AttrKind::kStruct) return {};
-  const std::string_view name = module.strings[encoding.name];
-  if (!name.ends_with("hlo.bounds") && !name.ends_with("hlo.type_extensions")) return {};
-  return module.find_ints(encoding.fields, "bounds");
+  return encoding.kind == AttrKind::kStruct && module.strings[encoding.name] == "stablehlo.bounds";
+}
+
+Ints bounds_of(const Module& module, const Type& type) {
+  return has_bounds(module, type) ? module.find_ints(module.attrs[type.encoding].fields, "bounds")
+                                  : Ints();
 }
 
 }  // namespace sf::verifier

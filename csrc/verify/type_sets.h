@@ -62,6 +62,7 @@ Store<TypeId, TypeSet> classify_types(const Module& module);
 // As "a ranked tensor of float or complex elements".
 std::string describe(TypeSet set);
 
+bool has_bounds(const Module& module, const Type& type);
 // The upper bounds of a tensor's dimensions, kDynamic where there is none; or an empty list.
 Ints bounds_of(const Module& module, const Type& type);
 

@@ -113,6 +113,13 @@ class Verifier {
       case OpKind::kComposite:
         check_call(op, symbols_, tables_.back().table);
         return true;
+      case OpKind::kAllGather:
+      case OpKind::kAllReduce:
+      case OpKind::kAllToAll:
+      case OpKind::kReduceScatter:
+      case OpKind::kCollectiveBroadcast:
+      case OpKind::kCollectiveReduce:
+        return check_mesh_of_groups(op, symbols_, tables_.back().table);
       default:
         return is_terminator;
     }

@@ -105,7 +105,6 @@ AttrId Reader::body(const DialectAttribute& syntax) {
       return id_attribute(AttrKind::kRule, rule().index);
     case Form::kAxis:
     case Form::kAxisList:
-    case Form::kAxisNames:
     case Form::kAxisLists:
     case Form::kAxisMoves:
       return axes_attribute(syntax);

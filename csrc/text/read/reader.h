@@ -154,7 +154,7 @@ class Reader {
 
   // shardings.cpp
   AxisRef axis();
-  AxesId axes(bool with_sub_axes = true);
+  AxesId axes();
   AttrId axes_attribute(const DialectAttribute& syntax);
   MeshId mesh();
   ShardingId sharding();

@@ -51,14 +51,10 @@ AxisRef Reader::axis() {
   return axis;
 }
 
-AxesId Reader::axes(bool with_sub_axes) {
+AxesId Reader::axes() {
   AxisList list;
   in.list('{', '}', [&] {
-    const Offset offset = in.offset();
     list.push_back(axis());
-    if (!with_sub_axes && list.back().is_sub_axis()) {
-      throw Error(offset, "only a whole axis can stand here, not a sub-axis");
-    }
     check_count(list.size(), limits_.mesh_axes, "mesh_axes");
   });
   return tables_.axes.intern(list);
@@ -69,8 +65,8 @@ AttrId Reader::axes_attribute(const DialectAttribute& syntax) {
   if (syntax.form == Form::kAxis) {
     const AxisRef one = axis();
     ints.push_back(tables_.axes.intern({&one, 1}).index);
-  } else if (syntax.form == Form::kAxisList || syntax.form == Form::kAxisNames) {
-    ints.push_back(axes(/*with_sub_axes=*/syntax.form == Form::kAxisList).index);
+  } else if (syntax.form == Form::kAxisList) {
+    ints.push_back(axes().index);
   } else {
     in.list('[', ']', [&] {
       ints.push_back(axes().index);

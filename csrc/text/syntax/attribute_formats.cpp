@@ -88,7 +88,7 @@ constexpr DialectAttribute kAttributes[] = {
     {"sdy.edge_node_type", Form::kEnum, {}, "operand result"},
     {"sdy.edge_value_ref", Form::kSequence, kEdgeEnd},
     {"sdy.list_of_axis_ref_lists", Form::kAxisLists},
-    {"sdy.manual_axes", Form::kAxisNames},
+    {"sdy.manual_axes", Form::kAxisList},
     {"sdy.mesh", Form::kMesh},
     {"sdy.mesh_axis", Form::kOpaque},
     {"sdy.op_sharding_rule", Form::kRule},

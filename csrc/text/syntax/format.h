@@ -136,7 +136,6 @@ enum class Form : uint8_t {
   kRule,
   kAxis,       // `"x":(1)2`
   kAxisList,   // `{"x", "y"}`
-  kAxisNames,  // the same without sub-axes
   kAxisLists,  // `[{"x"}, {}]`
   kAxisMoves,  // `[{"x"}: 0->1]`
   kOpaque,     // kept as text

@@ -23,7 +23,7 @@ bool is_in_angle_brackets(const DialectAttribute& syntax) {
   using enum Form;
   if (syntax.form == kSequence) return syntax.pieces[0].prefix.starts_with('<');
   return syntax.form != kEnum && syntax.form != kAxis && syntax.form != kAxisList &&
-         syntax.form != kAxisNames && syntax.form != kAxisLists && syntax.form != kAxisMoves;
+         syntax.form != kAxisLists && syntax.form != kAxisMoves;
 }
 
 // For each dimension of one tensor of a convolution, which of its roles it has: 0 and 1 for the
@@ -107,7 +107,6 @@ void Writer::body(const Attr& attr, const DialectAttribute& syntax) {
     case Form::kAxis:
       return axis(tables_.axes[attr.id<AxesId>()][0]);
     case Form::kAxisList:
-    case Form::kAxisNames:
       return axes(attr.id<AxesId>());
     case Form::kAxisLists:
     case Form::kAxisMoves:

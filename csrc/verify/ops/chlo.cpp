@@ -14,7 +14,7 @@ MaybeShape sizes_of(const Type& type) {
 // broadcast, and then knows nothing about the result.
 MaybeShape broadcast(const MaybeShape& a, const MaybeShape& b, const Attr* dims) {
   if (!a || !b) return std::nullopt;
-  const bool is_placed = dims != nullptr && a->size() != b->size();
+  const bool is_placed = dims != nullptr && !dims->ints.empty();
   IntList shape = a->size() > b->size() ? *a : *b;
   const IntList& smaller = a->size() > b->size() ? *b : *a;
   if (is_placed && dims->ints.size() != smaller.size()) return std::nullopt;
@@ -94,7 +94,7 @@ void check_top_k(const OpView& op) {
   if (operand.rank() == 0) op.fail("the operand is {}; expected a rank of at least 1", {operand});
   Shape shape = op.shape(operand);
   const int64_t k = op.integer("k");
-  const int64_t most = shape.back().most();
+  const int64_t most = shape.back().size;
   if (most != kDynamic && k > most)
     op.fail("k is {}, but the last dimension has only {} elements", {k, most});
   shape.back() = {k};

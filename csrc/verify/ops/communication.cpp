@@ -65,8 +65,9 @@ void check_channel(const OpView& op, Label label, int64_t least) {
 // Returns the operands that hold data: all but the roots, if those are dynamic.
 TypeIds check_data_operands(const OpView& op, Label label) {
   TypeIds data = op.signature.operands;
-  if (op.attribute("has_dynamic_root") != nullptr &&
-      info(op.signature.kind).name.starts_with("stablehlo.collective_")) {
+  const bool has_root = op.signature.kind == OpKind::kCollectiveBroadcast ||
+                        op.signature.kind == OpKind::kCollectiveReduce;
+  if (has_root && op.attribute("has_dynamic_root") != nullptr) {
     if (data.size() < 2)
       op.fail("with has_dynamic_root it takes at least one operand and then the roots");
     const Type& roots = op.type(data.back());
@@ -77,6 +78,7 @@ TypeIds check_data_operands(const OpView& op, Label label) {
               {roots, data.size()});
     }
   }
+  if (has_root && data.empty()) op.fail("it has no operands; expected at least one");
   op.expect_count(label, "results", op.num_results(), data.size());
   return data;
 }

@@ -105,7 +105,8 @@ class SdyChecker {
   // computations.cpp
   void check_manual_computation(OpId op);
   void check_local_type(Place place, ShardingId id, const Type& global, const Type& local,
-                        Axes manual_axes);
+                        Axes manual_axes) const;
+  void check_manual_axes(OpId op, Axes manual_axes, std::span<const ShardingId> shardings) const;
   void check_named_computation(OpId op);
 
   // collectives.cpp
@@ -126,8 +127,14 @@ inline Axes manual_axes_of(const Module& module, OpId computation) {
   return module.axes[module.find(module.attributes(computation), "manual_axes")->id<AxesId>()];
 }
 
-inline bool has_axis_named(Axes axes, StringId name) {
-  return std::ranges::find(axes, name, &AxisRef::name) != axes.end();
-}
+// Those of each dimension, then the replicated axes, then the unreduced ones.
+SmallVector<Axes> lists_of(const Module& module, const Sharding& sharding);
+
+// The first of `axes` that overlaps one of `others`, or null.
+const AxisRef* first_overlap(Axes axes, Axes others);
+
+// Cuts each of `axes` where one of `manual_axes` begins or ends, so that each piece is either
+// manual or free. They must be able to coexist.
+AxisList cut_at(Axes axes, Axes manual_axes, const Mesh& mesh);
 
 }  // namespace sf::verifier

@@ -10,15 +10,6 @@ constexpr const char* kReductionNames[] = {"sum", "max", "min"};
 
 const char* name_of(Reduction reduction) { return kReductionNames[static_cast<size_t>(reduction)]; }
 
-const AxisRef* first_overlap(Axes axes, Axes others) {
-  for (const AxisRef& axis : axes) {
-    for (const AxisRef& other : others) {
-      if (overlap(axis, other)) return &axis;
-    }
-  }
-  return nullptr;
-}
-
 // The first of `axes` of which a part is outside `sorted`, which has no mergeable neighbours.
 const AxisRef* first_outside(Axes axes, Axes sorted) {
   for (const AxisRef& axis : axes) {
@@ -131,10 +122,10 @@ class SdyChecker::Collective {
     const bool is_local =
         module_.ops[owner].kind == OpKind::kManualComputation && !module_.defining_op(home);
     const auto visible = [&](AxesId axes) {
+      const Axes manual = is_local ? manual_axes_of(module_, owner) : Axes();
       AxisList kept;
-      for (const AxisRef& axis : module_.axes[axes]) {
-        if (!is_local || !has_axis_named(manual_axes_of(module_, owner), axis.name))
-          kept.push_back(axis);
+      for (const AxisRef& axis : cut_at(module_.axes[axes], manual, *in_mesh_)) {
+        if (first_overlap({&axis, 1}, manual) == nullptr) kept.push_back(axis);
       }
       return kept;
     };

@@ -3,19 +3,11 @@
 #include "verify/message.h"
 
 namespace sf::verifier {
-namespace {
-
-std::span<const AttrId> items_of(const Module& module, const Attr& attr, std::string_view field) {
-  const Attr* list = module.find(attr.fields, field);
-  return list != nullptr ? list->items : std::span<const AttrId>();
-}
-
-}  // namespace
 
 SmallVector<AttrId> edges_in(const Module& module, const Attr& attr) {
   SmallVector<AttrId> edges;
-  for (const AttrId step : items_of(module, attr, "steps")) {
-    edges.append(items_of(module, module.attrs[step], "edges"));
+  for (const AttrId step : items_of(module, attr.fields, "steps")) {
+    edges.append(items_of(module, module.attrs[step].fields, "edges"));
   }
   return edges;
 }
@@ -28,13 +20,14 @@ Edge read_edge(const Module& module, AttrId edge) {
         {module.find_text(end, "type") == "result", module.find_integer(end, "index")});
   };
   add(module.find_fields(attr.fields, "source"));
-  for (const AttrId target : items_of(module, attr, "targets")) add(module.attrs[target].fields);
+  for (const AttrId target : items_of(module, attr.fields, "targets"))
+    add(module.attrs[target].fields);
   return found;
 }
 
 std::string problem_with_edges(const Module& module, const Attr& attr) {
   SmallVector<int64_t> steps;
-  for (const AttrId step : items_of(module, attr, "steps")) {
+  for (const AttrId step : items_of(module, attr.fields, "steps")) {
     steps.push_back(module.find_integer(module.attrs[step].fields, "step"));
   }
   std::ranges::sort(steps);

@@ -25,6 +25,13 @@ inline bool is_propagation_edges(const Module& module, const Attr& attr) {
   return attr.kind == AttrKind::kStruct && module.strings[attr.name] == "sdy.propagation_edges";
 }
 
+// The items of a struct's field that is a list; an empty one may be absent.
+inline std::span<const AttrId> items_of(const Module& module, NamedAttrs fields,
+                                        std::string_view name) {
+  const Attr* list = module.find(fields, name);
+  return list != nullptr ? list->items : std::span<const AttrId>();
+}
+
 // Those of all steps.
 SmallVector<AttrId> edges_in(const Module& module, const Attr& attr);
 Edge read_edge(const Module& module, AttrId edge);

@@ -8,14 +8,6 @@ bool is_bare(const Sharding& sharding) {
   return sharding.dims.empty() && sharding.replicated == kNoAxes && sharding.unreduced == kNoAxes;
 }
 
-SmallVector<Axes> lists_of(const Module& module, const Sharding& sharding) {
-  SmallVector<Axes> lists;
-  for (const DimSharding& dim : sharding.dims) lists.push_back(module.axes[dim.axes]);
-  lists.push_back(module.axes[sharding.replicated]);
-  lists.push_back(module.axes[sharding.unreduced]);
-  return lists;
-}
-
 std::string axis_names(const Module& module, const Mesh& mesh) {
   std::string names;
   for (const MeshAxis& axis : mesh.axes) {
@@ -32,6 +24,23 @@ OpId edge_of(const Module& module, ValueId value) {
 }
 
 }  // namespace
+
+SmallVector<Axes> lists_of(const Module& module, const Sharding& sharding) {
+  SmallVector<Axes> lists;
+  for (const DimSharding& dim : sharding.dims) lists.push_back(module.axes[dim.axes]);
+  lists.push_back(module.axes[sharding.replicated]);
+  lists.push_back(module.axes[sharding.unreduced]);
+  return lists;
+}
+
+const AxisRef* first_overlap(Axes axes, Axes others) {
+  for (const AxisRef& axis : axes) {
+    for (const AxisRef& other : others) {
+      if (overlap(axis, other)) return &axis;
+    }
+  }
+  return nullptr;
+}
 
 void SdyChecker::refuse(Place place, const char* pattern, Parts parts) const {
   const std::string cause = format(module_, pattern, parts);
@@ -181,11 +190,8 @@ void SdyChecker::check_mesh_order(Place place, const char* what, Axes axes,
 }
 
 void SdyChecker::check_not_bound(Place place, Axes axes) const {
-  for (const AxisRef& axis : axes) {
-    if (has_axis_named(bound_axes_, axis.name)) {
-      refuse(place, "axis {} is already manual in an enclosing sdy.manual_computation",
-             {axis.name});
-    }
+  if (const AxisRef* axis = first_overlap(axes, bound_axes_)) {
+    refuse(place, "axis {} is already manual in an enclosing sdy.manual_computation", {*axis});
   }
 }
 
