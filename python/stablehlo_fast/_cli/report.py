@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 
 from .._io.output import write_output
+from .._pictures.terminal import terminal_width, wants_colour
+from .._pictures.text import report_screen
 from .._report.analyze import analyze
 from .arguments import add_input, add_output, add_overrides, load_input, overrides_from
 
@@ -14,6 +16,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output(parser)
     add_overrides(parser)
     parser.add_argument("--json", action="store_true", help="print the whole report as JSON")
+    parser.add_argument(
+        "--all", action="store_true", help="list every row, and every intermediate by source line"
+    )
+    parser.add_argument("--html", metavar="OUT", help="also write one self-contained HTML page")
     parser.add_argument(
         "--no-xla-rules",
         dest="xla_rules",
@@ -25,11 +31,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     overrides = overrides_from(args.set) or None
     report = analyze(load_input(args.file, args), overrides=overrides, xla_rules=args.xla_rules)
+    to_standard_output = args.output in (None, "-")
+    if args.html is not None:
+        write_output(args.html, report.to_html())
+        if args.html == "-" and to_standard_output:
+            return 0
     if args.json:
         import json
 
-        text = json.dumps(report.to_dict())
+        write_output(args.output, f"{json.dumps(report.to_dict())}\n")
+        return 0
+    width = terminal_width() if to_standard_output else None
+    screen = report_screen(report, full=args.all, width=width)
+    if to_standard_output and wants_colour():
+        screen.print_in_colour()
     else:
-        text = str(report)
-    write_output(args.output, f"{text}\n".encode(errors="backslashreplace"))
+        write_output(args.output, f"{screen.plain()}\n")
     return 0

@@ -104,6 +104,23 @@ class Report:
 
         return report_as_json(self)
 
+    def to_text(self, *, full: bool = False, width: int | None = None) -> str:
+        """Returns the report as plain text. `str` gives the same, at the terminal's width.
+
+        Args:
+            full: List every row unfolded, and every intermediate by source line.
+            width: The most columns that a line may take. With None, no line is broken.
+        """
+        from .._pictures.text import report_screen
+
+        return report_screen(self, full=full, width=width).plain()
+
+    def to_html(self) -> str:
+        """Returns one self-contained page. It quotes the Python source around each finding."""
+        from .._pictures.page import report_page
+
+        return report_page(self)
+
     def _lists(self) -> Details:
         details = self._details
         if not isinstance(details, Details):
@@ -114,9 +131,14 @@ class Report:
         return {**self.__dict__, "_details": self._lists(), "_jax": None}
 
     def __str__(self) -> str:
-        from .text import report_as_text
+        from .._pictures.terminal import terminal_width
 
-        return report_as_text(self)
+        return self.to_text(width=terminal_width())
+
+    def _repr_html_(self) -> str:
+        from .._pictures.page import notebook_frame
+
+        return notebook_frame(self)
 
     def __repr__(self) -> str:
         return f"<stablehlo_fast.Report of {self.name!r}, {len(self.findings)} findings>"

@@ -1,0 +1,184 @@
+"""A report as text: the findings, then the estimates, then the tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from .._report.records import Finding, Place, Tensor, size_text
+from .rows import Row, counted, folded, live_rows, mesh_text, place_labeller, row_of
+from .source import Sources
+from .terminal import Column, Screen, Span
+
+if TYPE_CHECKING:
+    from .._report.report import Report
+
+# How many of each a short report shows.
+_FINDINGS = 10
+_RESHARDS = 5
+_LIVE_TENSORS = 5
+_SIGNATURE_ROWS = 8
+
+_SIZE = Column("per device", is_number=True)
+_COUNT = Column("count", is_number=True, phrase="{} x")
+_LINE = Column("line", "cyan", phrase="at {}")
+_TENSOR_COLUMNS = (_SIZE, _COUNT, Column("type"), Column("spec", "green"), _LINE, Column("name"))
+_TRAFFIC_COLUMNS = (
+    _SIZE,
+    _COUNT,
+    Column("collective"),
+    Column("over", "green", phrase="over {}"),
+    Column("type", phrase="of {}"),
+    _LINE,
+    Column("cause"),
+)
+
+
+def report_screen(report: Report, *, full: bool, width: int | None) -> Screen:
+    writer = _Writer(report, full, Screen(width))
+    writer.write()
+    return writer.screen
+
+
+class _Writer:
+    def __init__(self, report: Report, full: bool, screen: Screen) -> None:
+        self.screen = screen
+        self._report = report
+        self._full = full
+        self._sources = Sources()
+        self._label = place_labeller(report)
+        self._has_left_out = False
+
+    def write(self) -> None:
+        report = self._report
+        self._findings()
+        self._traffic()
+        self._memory()
+        if report.unused_axes:
+            self._heading(
+                "Unused mesh axes:", f"{', '.join(report.unused_axes)} (no tensor is split)"
+            )
+        self._signature("Inputs:", report.inputs, report.input_bytes_per_device)
+        self._signature("Outputs:", report.outputs, report.output_bytes_per_device)
+        if self._full:
+            self._intermediates()
+        notes = list(report.hints)
+        if self._has_left_out:
+            notes.append("For every row, and the intermediates: --all, or to_text(full=True).")
+        if notes:
+            self.screen.blank()
+        for note in notes:
+            self.screen.paragraph(Span(note, "dim"))
+
+    def _heading(self, title: str, text: str) -> None:
+        self.screen.blank()
+        self.screen.paragraph(Span(title, "bold"), Span(text), hang=2)
+
+    def _findings(self) -> None:
+        report = self._report
+        meshes = " and ".join(dict.fromkeys(map(mesh_text, report.meshes.values())))
+        verdict = (
+            Span(counted(len(report.findings), "finding"), "bold yellow")
+            if report.findings
+            else Span("no findings", "bold green")
+        )
+        title = f"{report.name} on {meshes}:" if meshes else f"{report.name}:"
+        self.screen.paragraph(Span(title, "bold"), verdict, hang=2)
+        shown = report.findings if self._full else report.findings[:_FINDINGS]
+        for number, finding in enumerate(shown, 1):
+            self._finding(number, finding)
+        self._rest([finding.bytes for finding in report.findings[len(shown) :]])
+
+    def _finding(self, number: int, finding: Finding) -> None:
+        screen = self.screen
+        screen.blank()
+        screen.paragraph(
+            Span(f"{number}.", "bold"),
+            *([Span(f"{finding.place}:", "bold cyan")] if finding.place else []),
+            Span(finding.kind, "bold yellow"),
+            Span(f"(an estimated {size_text(finding.bytes)} per device)"),
+            hang=3,
+        )
+        self._code(finding.place)
+        screen.paragraph(Span(finding.message), indent=3)
+        for place in finding.related:
+            screen.paragraph(Span(f"{place}:", "cyan"), Span(place.note), indent=3, hang=2)
+            self._code(place)
+        screen.paragraph(Span("Try:", "bold green"), Span(finding.advice), indent=3, hang=5)
+
+    def _code(self, place: Place | None) -> None:
+        for code in self._sources.around(place, 0).values() if place else ():
+            self.screen.paragraph(Span("|", "dim"), Span(code.strip()), indent=5, hang=2)
+
+    def _traffic(self) -> None:
+        report = self._report
+        if not report.reshards:
+            self._heading("Estimated traffic:", "none")
+            return
+        self._heading("Estimated traffic:", f"{size_text(report.traffic_bytes)} per device")
+        shown = report.reshards if self._full else report.reshards[:_RESHARDS]
+        rows = [
+            (
+                size_text(reshard.total_bytes),
+                _count_text(reshard.count),
+                reshard.kind,
+                ",".join(reshard.axes),
+                reshard.tensor,
+                self._label(reshard.place),
+                reshard.cause,
+            )
+            for reshard in shown
+        ]
+        self.screen.table(_TRAFFIC_COLUMNS, rows)
+        self._rest([reshard.total_bytes for reshard in report.reshards[len(shown) :]])
+
+    def _memory(self) -> None:
+        report, peak = self._report, self._report.peak
+        where = f", at the {peak.op}" if peak.op else ""
+        where += f" of {self._label(peak.place)}" if peak.op and peak.place else ""
+        size = size_text(report.peak_bytes_per_device)
+        self._heading("Estimated peak memory:", f"{size} per device{where}")
+        self._tensors(live_rows(report), _LIVE_TENSORS, with_lines=True)
+
+    def _signature(self, title: str, tensors: Sequence[Tensor], size: int) -> None:
+        if not tensors:
+            return
+        self._heading(title, f"{counted(len(tensors), 'tensor')}, {size_text(size)} per device")
+        rows = folded(tensors, len(tensors) if self._full else _SIGNATURE_ROWS)
+        self._has_left_out |= len(rows) < len(tensors)
+        self._tensors(rows, _SIGNATURE_ROWS, with_lines=False)
+
+    def _intermediates(self) -> None:
+        tensors = sorted(
+            self._report.intermediates,
+            key=lambda tensor: (tensor.place.file, tensor.place.line) if tensor.place else ("", 0),
+        )
+        if tensors:
+            self._heading("Intermediates:", "by source line")
+            self._tensors(list(map(row_of, tensors)), len(tensors), with_lines=True)
+
+    def _tensors(self, rows: Sequence[Row], room: int, *, with_lines: bool) -> None:
+        shown = rows if self._full else rows[:room]
+        cells = [
+            (
+                size_text(row.bytes),
+                _count_text(row.copies),
+                row.type,
+                row.spec,
+                self._label(row.place) if with_lines else "",
+                row.name,
+            )
+            for row in shown
+        ]
+        self.screen.table(_TENSOR_COLUMNS, cells)
+        self._rest([row.bytes for row in rows[len(shown) :]])
+
+    def _rest(self, sizes: Sequence[int]) -> None:
+        if sizes:
+            self._has_left_out = True
+            text = f"and {len(sizes):,} more, {size_text(sum(sizes))} in all"
+            self.screen.paragraph(Span(text, "dim"), indent=2)
+
+
+def _count_text(count: int) -> str:
+    return "" if count == 1 else f"{count:,}"
