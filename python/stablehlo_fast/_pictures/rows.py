@@ -63,7 +63,7 @@ def live_rows(report: Report) -> list[Row]:
         is_input = tensor.place is None and tensor.name in names
         (inputs if is_input else others).append(row_of(tensor))
     if len(inputs) > 3:
-        inputs = [Row("the inputs", len(inputs), sum(row.bytes for row in inputs), None)]
+        inputs = [Row(counted(len(inputs), "input"), 1, sum(row.bytes for row in inputs), None)]
     return sorted(inputs + others, key=lambda row: -row.bytes)
 
 

@@ -15,6 +15,7 @@ from typing import NamedTuple
 from .._error import printable
 
 _MIN_WIDTH = 20
+_MAX_UNBROKEN = 48
 _GAP = "  "
 
 
@@ -103,7 +104,8 @@ class Screen:
 
     @staticmethod
     def _words(text: str, room: int) -> Iterator[str]:
-        for word in text.split(" "):
+        """A short text, such as a spec or a place, stays on one line."""
+        for word in [text] if _cells(text) <= min(room, _MAX_UNBROKEN) else text.split(" "):
             if _cells(word) <= room:
                 yield word
             else:

@@ -29,7 +29,7 @@ function addRows() {
       [tensor.name, "code name"],
       [tensor.role, "muted"],
       [tensor.type, "code"],
-      [tensor.specText, tensor.annotated ? "code annotated" : "code"],
+      [tensor.specText, tensor.annotated ? "code spec annotated" : "code spec"],
       [tensor.sizeText, "number"],
       [tensor.count, "number"],
       [tensor.line, "code"],
@@ -88,4 +88,6 @@ for (const bar of document.querySelectorAll("[data-reading]")) {
   bar.onpointerleave = () => (byId("memory-reading").textContent = peakReading);
 }
 
-sortBy(document.querySelector("[data-key=bytes]"));
+const ROLES = ["input", "output", "intermediate"];
+tensors.sort((a, b) => ROLES.indexOf(a.role) - ROLES.indexOf(b.role) || b.bytes - a.bytes);
+search();

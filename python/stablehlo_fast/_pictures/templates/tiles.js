@@ -76,10 +76,10 @@ class Tiling {
     const down = range(this.shards.length).filter((dim) => this.shards[dim] > 1);
     const across = down.length > 1 || down[0] === this.shards.length - 1 ? [down.pop()] : [];
     const words = (side, dims) => dims.map((dim) =>
-      `${side}: dimension ${dim} in ${this.shards[dim]}, over ${this.layout.spec[dim].join(" × ")}.`);
+      `${side}: dimension ${dim} in ${this.shards[dim]} parts, over ${this.layout.spec[dim].join(" × ")}.`);
     return {
       columns: product(across.map((dim) => this.shards[dim])),
-      caption: ["The tensor.", ...words("Down", down), ...words("Across", across)].join(" "),
+      caption: ["The tensor, with the devices of each tile.", ...words("Down", down), ...words("Across", across)].join(" "),
     };
   }
 
