@@ -60,7 +60,7 @@ def test_every_command_has_help_and_a_section(name):
 
 
 def test_the_readme_propagates_its_example():
-    arguments = re.search(r"bin/stablehlo-fast (.*)", page("README.md"))[1]
+    arguments = re.search(r"bin/stablehlo-fast (propagate [^`]*)", page("README.md"))[1]
     done = command(*shlex.split(arguments), cwd=ROOT)
     assert done.returncode == 0
     # The second weight has no annotation.

@@ -18,7 +18,9 @@ window.onload = () => {
   const tiles = (row) => {
     get("#rows").rows[row].click();
     const canvas = get("#mesh-grid");
-    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext("2d");
+    copy.drawImage(canvas, 0, 0);
+    const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
     const opaque = new Uint32Array(data.buffer).filter((pixel) => pixel >>> 24 === 255);
     return {
       summary: get("#tiles-summary").textContent,

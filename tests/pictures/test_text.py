@@ -44,6 +44,7 @@ def in_terminal(*arguments, **variables):
 
 def test_the_readme_shows_the_report_of_its_example(request):
     readme = ROOT / "README.md"
+    assert f"stablehlo-fast report {EXAMPLE}\n" in readme.read_text("utf-8")
     report = command("report", EXAMPLE, cwd=ROOT, env=ENVIRONMENT | {"COLUMNS": "100"}).stdout
     start = report.partition("\nEstimated peak")[0]
     assert "1. examples/feed_forward.py:14: constraint-replicates" in start
