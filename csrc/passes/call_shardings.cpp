@@ -29,7 +29,7 @@ ShardingId closed_like(Module& module, ShardingId model) {
 // For two shardings with the same unreduced axes.
 bool have_same_layout(const Sharding& a, const Sharding& b) {
   if (!has_dim_axes(a) && !has_dim_axes(b) && a.unreduced == kNoAxes) return true;
-  return a.mesh == b.mesh &&
+  return a.mesh == b.mesh && a.reduction == b.reduction &&
          std::ranges::equal(a.dims, b.dims, {}, &DimSharding::axes, &DimSharding::axes);
 }
 

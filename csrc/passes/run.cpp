@@ -88,7 +88,10 @@ class Watchdog {
   void check_after(const Pass& pass, bool is_last) {
     // A sharding that is ill-formed in itself may be on no tensor yet, and be put on one later.
     for (; checked_shardings_ < module_.shardings.size(); ++checked_shardings_) {
-      after_every_pass_ |= !is_well_formed(module_, module_.shardings[{checked_shardings_}]);
+      const Sharding& sharding = module_.shardings[{checked_shardings_}];
+      after_every_pass_ |= !is_well_formed(module_, sharding);
+      // A reshard may not turn one kind of reduction into another.
+      after_every_pass_ |= sharding.reduction != Reduction::kSum;
     }
     const bool manual_axes_may_leak =
         module_.count(OpKind::kManualComputation) != 0 && (propagates(pass.kind) || is_last);

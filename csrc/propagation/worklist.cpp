@@ -68,7 +68,7 @@ void Worklist::relay(UseId use) {
               : kind == kWhile || kind == kOptimizationBarrier) {
     const OpId edge =
         index < record.num_results ? edge_of(module_, record.results()[index]) : OpId();
-    if (edge) notify(edge);
+    notify(edge ? edge : op);
   } else if (kind == kFuncReturn && record.kind == kFunc && !callers_.of(op).empty()) {
     const std::span<const OpId> calls = callers_.of(op);
     for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
