@@ -113,7 +113,9 @@ function drawGrid(canvas, count, columns, { colour, label, isLit }) {
     const y = Math.floor(cell / columns) * h;
     pen.globalAlpha = isLit(cell) ? 1 : 0.25;
     pen.fillStyle = colour(cell);
-    pen.fillRect(x, y, w - gap(w), h - gap(h));
+    // On whole pixels, or thin cells would show seams.
+    const [left, top, right, bottom] = [x, y, x + w, y + h].map(Math.round);
+    pen.fillRect(left, top, right - left - gap(w), bottom - top - gap(h));
     if (h >= 15 && pen.measureText(label(cell)).width < w - 6) {
       pen.fillStyle = "#10151c";
       pen.fillText(label(cell), x + w / 2 - 1, y + h / 2);
