@@ -4,6 +4,8 @@ import math
 import re
 from collections import Counter
 
+import jax
+
 _COLLECTIVE = re.compile(
     r" = (?P<type>.+?) (?P<kind>all-gather|all-reduce|reduce-scatter|all-to-all|collective-permute)"
     r"(?:-start)?\("
@@ -53,3 +55,17 @@ def peak_bytes(compiled):
     memory = compiled.memory_analysis()
     held = memory.argument_size_in_bytes + memory.output_size_in_bytes - memory.alias_size_in_bytes
     return held + memory.temp_size_in_bytes
+
+
+def differing_shardings(report, compiled):
+    """The names of the inputs and outputs to which the compile gives another sharding."""
+    actual = jax.tree.leaves((compiled.input_shardings, compiled.output_shardings))
+    axes = next(iter(report.meshes.values()))
+    mesh = jax.make_mesh(tuple(axes.values()), tuple(axes))
+    differing = []
+    for tensor, sharding in zip(report.inputs + report.outputs, actual, strict=True):
+        spec = jax.sharding.PartitionSpec(*(axes or None for axes in tensor.spec))
+        ours = jax.sharding.NamedSharding(mesh, spec)
+        if ours.devices_indices_map(tensor.shape) != sharding.devices_indices_map(tensor.shape):
+            differing.append(tensor.name)
+    return differing

@@ -6,7 +6,19 @@ from jax import lax
 from jax.lax import with_sharding_constraint as constrain
 from jax.sharding import PartitionSpec as P
 
-from .sound import BATCH, HIDDEN, SEQ, VOCAB, WIDTH, attention, block_params, mlp, mlp_params, norm
+from .sound import (
+    BATCH,
+    HIDDEN,
+    SEQ,
+    VOCAB,
+    WIDTH,
+    attend,
+    attention,
+    block_params,
+    mlp,
+    mlp_params,
+    norm,
+)
 from .toolkit import Devices, lower, lower_training, shardings_of
 
 MISTAKES = {}  # For each name, the kind of its finding and the function.
@@ -344,3 +356,52 @@ def momentum_takes_the_gradients_axis(fixed):
     weight = d.array((WIDTH, HIDDEN), None, "model")
     momentum = weight if fixed else d.array((WIDTH, HIDDEN))
     return lower(step, weight, momentum, d.array((4096, WIDTH), "data"))
+
+
+@mistake("state-changes-sharding")
+def donated_state_takes_the_weights_axis(fixed):
+    d = Devices(data=2, model=4)
+
+    def step(state, x, weight):
+        state = jnp.tanh(state @ weight + x)  # mistake
+        return constrain(state, d.on("data")) if fixed else state
+
+    rows = d.array((1024, HIDDEN), "data")
+    return lower(step, rows, rows, d.array((HIDDEN, HIDDEN), None, "model"), donate_argnums=0)
+
+
+@mistake("annotations-conflict")
+def only_constraint_contradicts_the_batch(fixed):
+    d = Devices(data=8)
+
+    def loss(params, x):
+        hidden = x @ params["up"]
+        hidden = constrain(hidden, d.on("data") if fixed else d.on(None, "data"))  # mistake
+        return jnp.mean((x + jax.nn.gelu(hidden) @ params["down"]) ** 2)
+
+    return lower_training(loss, mlp_params(d, "data"), d.array((8192, WIDTH), "data"))
+
+
+@mistake("axis-does-not-divide")
+def six_heads_on_four_devices(fixed):
+    d = Devices(data=2, model=4)
+
+    def forward(x, weight):
+        heads = jnp.einsum("bsd,dhk->bshk", x, weight)
+        heads = constrain(heads, d.on("data", None, "model"))  # mistake
+        return attend(heads, heads, heads).reshape(BATCH, SEQ, -1).sum(1)
+
+    weight = d.array((WIDTH, 8 if fixed else 6, 64))
+    return lower(forward, d.array((BATCH, SEQ, WIDTH), "data"), weight)
+
+
+@mistake("op-along-sharded-dimension")
+def table_split_by_rows(fixed):
+    d = Devices(data=2, model=4)
+
+    def embed(table, tokens):
+        rows = table[tokens]  # mistake
+        return jnp.tanh(rows)
+
+    table = d.array((VOCAB, WIDTH), *((None, "model") if fixed else ("model",)))
+    return lower(embed, table, d.integers((BATCH, SEQ), "data"))

@@ -226,6 +226,22 @@ def transformer_2d_rematerialised():
 
 
 @program
+def transformer_fsdp_unconstrained():
+    d = Devices(data=8)
+
+    def loss(params, tokens):
+        x = params["embedding"][tokens[:, :-1]]
+        for layer in params["layers"]:
+            x = x + attention(layer, norm(x))
+            x = x + mlp(layer, norm(x))
+        scores = jax.nn.log_softmax(x @ params["embedding"].T)
+        return -jnp.take_along_axis(scores, tokens[:, 1:, None], -1).mean()
+
+    params = {"embedding": d.array((VOCAB, WIDTH), "data"), "layers": [block_params(d, "data")] * 2}
+    return lower_training(loss, params, d.integers((BATCH, SEQ + 1), "data"))
+
+
+@program
 def decode_with_cache():
     d = Devices(data=2, model=4)
 

@@ -1,0 +1,77 @@
+"""Planted mistakes are found on their line, and sound programs get no findings."""
+
+import linecache
+
+import pytest
+
+import stablehlo_fast as sf
+
+pytest.importorskip("jax")
+from report_programs.mistakes import MISTAKES
+from report_programs.sound import PROGRAMS
+
+pytestmark = pytest.mark.usefixtures("jax")
+
+
+def text_at(place):
+    return linecache.getline(place.file, place.line).rstrip()
+
+
+def first_finding(name):
+    return sf.analyze(MISTAKES[name][1](fixed=False)).findings[0]
+
+
+@pytest.mark.parametrize("name", MISTAKES)
+def test_the_first_finding_is_the_mistake_and_the_fix_leaves_none(name):
+    kind, lower = MISTAKES[name]
+    finding = first_finding(name)
+    assert finding.kind == kind
+    assert text_at(finding.place).endswith("# mistake")
+    assert sf.analyze(lower(fixed=True)).findings == ()
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_sound_program_has_no_findings(name):
+    assert sf.analyze(PROGRAMS[name]()).findings == ()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "norm_split_by_sequence_in_a_scan",
+        "features_on_the_batch_axis_under_fsdp",
+        "axes_swapped_in_one_branch",
+        "batch_on_the_wrong_axis",
+    ],
+)
+def test_a_conflict_names_the_other_annotation_first(name):
+    assert text_at(first_finding(name).related[0]).endswith("# related")
+
+
+def test_an_uneven_split_gives_the_next_size_that_works():
+    assert "50260" in first_finding("vocabulary_not_padded").advice
+
+
+def test_changed_state_names_the_input_and_the_output():
+    assert first_finding("momentum_takes_the_gradients_axis").tensors == ("momentum", "result[1]")
+
+
+def test_a_mistake_is_found_without_locations():
+    report = sf.analyze(sf.parse(MISTAKES["gate_and_value_fused"][1](fixed=False).as_text()))
+    assert [(one.kind, one.place) for one in report.findings] == [("reshape-breaks-axis", None)]
+    assert "debug_info=True" in report.hints[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "cause"),
+    [
+        ("mlp_fsdp", "all-gather", "weight gathered for use"),
+        ("mlp_fsdp", "reduce-scatter", "sum over a sharded dimension"),
+        ("experts_all_to_all", "all-to-all", "tokens to or from their experts"),
+        ("shard_map_pipeline", "collective-permute", "written in the program"),
+    ],
+)
+def test_expected_traffic_is_listed_with_its_cause(name, kind, cause):
+    reshards = sf.analyze(PROGRAMS[name]()).reshards
+    assert (kind, cause) in {(one.kind, one.cause) for one in reshards}
+    assert all(one.expected for one in reshards)
