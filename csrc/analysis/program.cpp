@@ -375,7 +375,8 @@ class ProgramBuilder {
       const ShardingId inner = read_home(module_, home);
       note_mesh(entry);
       const TensorId from = operand(op, index);
-      const ShardingId outer = entry && inner ? dress(module_, inner, entry, manual_axes) : entry;
+      const bool has_free_axes = entry && inner && has_dim_axes(module_.shardings[inner]);
+      const ShardingId outer = has_free_axes ? dress(module_, inner, entry, manual_axes) : entry;
       const FormId form = subject_.forms.of(subject_.form_of(from).type, outer);
       outside.push_back(move(op, place, from, program_.tensors.add({form, home})));
       state(outside.back(), Stated::kShardMap);

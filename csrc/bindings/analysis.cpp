@@ -36,11 +36,18 @@ Row form(const Analysis& self, uint32_t index) {
   const Type& type = self.tables.types[form.type];
   const std::string_view dtype = (type.element ? self.tables.types[type.element] : type).spelling;
   const Sharding* layout = form.layout ? &self.tables.shardings[form.layout] : nullptr;
-  const Row spec = row_of(IdRange<Id<struct DimTag>>{{0}, type.rank()}, [&](auto dim) {
-    return axis_names(self, layout ? layout->dims[dim.index].axes : kNoAxes);
-  });
-  return row(row_of(type.shape), dtype, spec, form.bytes, form.whole_bytes,
-             text(self, layout ? layout->mesh.symbol : StringId()));
+  const DimList dims = layout ? DimList(layout->dims) : DimList(type.rank());
+  const StringId mesh_name = layout ? layout->mesh.symbol : StringId();
+  Mesh mesh;
+  for (const auto& [name, id] : self.meshes) {
+    if (name == mesh_name) mesh = self.tables.meshes[id];
+  }
+  const auto axes = [&](const DimSharding& dim) { return axis_names(self, dim.axes); };
+  const auto shards = [&](const DimSharding& dim) {
+    return size_of(self.tables.axes[dim.axes], mesh);
+  };
+  return row(row_of(type.shape), dtype, row_of(dims, axes), row_of(dims, shards), form.bytes,
+             text(self, mesh_name));
 }
 
 Row place(const Analysis& self, uint32_t index) {

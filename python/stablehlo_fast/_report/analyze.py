@@ -81,7 +81,7 @@ def analyze_module(module: Module, *, names: Names | None = None, xla_rules: boo
     return Report(
         name=name or "module",
         meshes=meshes,
-        findings=tuple(finding_from(reader, meshes, row) for row in analysis.findings()),
+        findings=tuple(finding_from(reader, row) for row in analysis.findings()),
         reshards=reshards,
         traffic_bytes=sum(reshard.total_bytes for reshard in reshards),
         peak_bytes_per_device=peak[0],

@@ -39,8 +39,8 @@ class Form(NamedTuple):
     shape: tuple[int, ...]
     dtype: str
     spec: Spec
+    shards: tuple[int, ...]
     bytes: int
-    whole_bytes: int
     mesh: str | None
 
     def __str__(self) -> str:

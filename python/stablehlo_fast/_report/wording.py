@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from .reading import COLLECTIVES, Form, Reader
@@ -50,11 +49,8 @@ class _Party(NamedTuple):
 class _Case:
     """The costliest instance of a finding."""
 
-    def __init__(
-        self, reader: Reader, meshes: Mapping[str, Mapping[str, int]], row: tuple[Any, ...]
-    ) -> None:
+    def __init__(self, reader: Reader, row: tuple[Any, ...]) -> None:
         self._reader = reader
-        self._meshes = meshes
         self.bytes: int = row[1]
         self.count: int = row[2]
         self.place = reader.place(row[3])
@@ -83,10 +79,6 @@ class _Case:
             if any(axis == self.axis or axis.startswith(f"{self.axis}:(") for axis in axes):
                 return dim
         return 0
-
-    def shards(self, form: Form, dim: int) -> int:
-        sizes = self._meshes[form.mesh] if form.mesh else {}
-        return math.prod(sizes.get(axis) or int(axis.rpartition(")")[2]) for axis in form.spec[dim])
 
     @property
     def cost(self) -> str:
@@ -168,7 +160,7 @@ def _replication(case: _Case) -> _Words:
 def _reshape(case: _Case) -> _Words:
     dim = case.dim_in(case.before)
     splits = len(case.after.shape) > len(case.before.shape)
-    shards = case.shards(case.before, dim) if case.before.spec else 1
+    shards = case.before.shards[dim] if case.before.spec else 1
     if splits:
         advice = (
             f"Order the new dimensions so that the first one cut from dimension {dim} is a "
@@ -194,8 +186,8 @@ def _reshape(case: _Case) -> _Words:
 
 def _uneven(case: _Case) -> _Words:
     form = case.before
-    dim = next(at for at, size in enumerate(form.shape) if size % case.shards(form, at))
-    size, shards = form.shape[dim], case.shards(form, dim)
+    dim = next(at for at, size in enumerate(form.shape) if size % form.shards[at])
+    size, shards = form.shape[dim], form.shards[dim]
     axes = " x ".join(map(repr, form.spec[dim]))
     return (
         f"{_capital(case.blamed.title) if case.blamed else 'An annotation'} splits dimension {dim} "
@@ -279,11 +271,9 @@ _KINDS: tuple[tuple[str, Callable[[_Case], _Words]], ...] = (
 )
 
 
-def finding_from(
-    reader: Reader, meshes: Mapping[str, Mapping[str, int]], row: tuple[Any, ...]
-) -> Finding:
+def finding_from(reader: Reader, row: tuple[Any, ...]) -> Finding:
     kind, describe = _KINDS[row[0]]
-    case = _Case(reader, meshes, row)
+    case = _Case(reader, row)
     message, advice, places = describe(case)
     related = dict.fromkeys(place for place in places if place and place != case.place)
     named = [party.name for party in (case.blamed, case.rival) if party and party.name]
