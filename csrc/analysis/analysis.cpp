@@ -176,7 +176,14 @@ class Summariser {
   Party party(TensorId id) const {
     if (!id) return {};
     const Tensor& tensor = program_.tensors[id];
-    return {tensor.stated, position_of(id), program_.place_of(id), tensor.form};
+    return {tensor.stated, position_of(id), program_.place_of(id), caller_of(tensor.producer),
+            tensor.form};
+  }
+
+  // The next frame of the user's, outward from a step's place.
+  PlaceId caller_of(StepId id) const {
+    const SiteId site = id ? module_.ops[program_.steps[id].op].site : SiteId();
+    return site ? subject_.places.beyond(program_.steps[id].place, site) : PlaceId();
   }
 
   TensorRow row_of(TensorId id) {

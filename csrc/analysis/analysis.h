@@ -40,7 +40,8 @@ struct Party {
   Stated stated = Stated::kNobody;
   uint32_t position = UINT32_MAX;  // As in TensorRow.
   PlaceId place;
-  FormId form;  // No id if there is no such party.
+  PlaceId caller;  // Models often state all their constraints through one helper function.
+  FormId form;     // No id if there is no such party.
 };
 
 struct FindingRow {

@@ -59,9 +59,9 @@ class Partitioner {
   void plan_move() {
     // The types differ on the boundary of a manual computation, where only the view changes.
     if (forms_[given_[0]].type != forms_[given_[1]].type) return;
-    const bool is_written = has_trait(kind_, trait::kOwnSharding) &&
-                            has_trait(kind_, trait::kKept) && kind_ != kShardingConstraint &&
-                            kind_ != kManualComputation && kind_ != kFuncDataFlowEdge;
+    const bool is_written = kind_ == kSdyAllGather || kind_ == kSdyAllReduce ||
+                            kind_ == kSdyAllToAll || kind_ == kSdyCollectivePermute ||
+                            kind_ == kSdyReduceScatter;
     for (const Collective& collective : collectives_between(subject_, given_[0], given_[1])) {
       const Cause cause = collective.sums() ? Cause::kSum : Cause::kMismatch;
       transfers.push_back(
@@ -317,12 +317,12 @@ class Partitioner {
   }
 
   void count_scratch(const Computed& computed) {
+    SmallVector<bool> is_sent(given_.size());
+    for (const Transfer& transfer : transfers)
+      is_sent[transfer.tensor] |= transfer.from != transfer.to;
     for (uint32_t tensor = 0; tensor < given_.size(); ++tensor) {
       const int64_t bytes = forms_[computed[tensor]].bytes;
-      const bool is_sent = std::ranges::any_of(transfers, [&](const Transfer& transfer) {
-        return transfer.tensor == tensor && transfer.from != transfer.to;
-      });
-      if (is_sent || bytes > forms_[given_[tensor]].bytes) {
+      if (is_sent[tensor] || bytes > forms_[given_[tensor]].bytes) {
         plan.scratch_bytes = plus(plan.scratch_bytes, bytes);
       }
     }

@@ -60,6 +60,18 @@ PlaceId Places::resolve(LocId root) {
   return resolved_[root].place;
 }
 
+PlaceId Places::beyond(PlaceId inner, SiteId site) {
+  for (LocId id = module_.source->sites[site].location; id;) {
+    const Location& location = module_.source->locations[id];
+    if (location.kind == LocKind::kCallSite && resolve(location.children[0]) == inner) {
+      const PlaceId outer = resolve(location.children[1]);
+      return outer && places_[outer].authorship == Authorship::kUser ? outer : PlaceId();
+    }
+    id = location.children.empty() ? LocId() : location.children.back();
+  }
+  return {};
+}
+
 std::string_view name_in_location(const Module& module, ValueId value) {
   const SiteId site = module.site_of(value);
   const LocId id = site ? module.source->sites[site].location : LocId();

@@ -32,6 +32,9 @@ class Places {
     return location ? better(resolve(location), caller) : caller;
   }
 
+  // The frame of the user's that follows `inner` in the call stack of `site`, if there is one.
+  PlaceId beyond(PlaceId inner, SiteId site);
+
   const Place& operator[](PlaceId id) const { return places_[id]; }
   IdRange<PlaceId> ids() const { return places_.ids(); }
 

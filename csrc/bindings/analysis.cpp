@@ -86,9 +86,10 @@ Row traffic(const Analysis& self) {
 
 Row findings(const Analysis& self) {
   const auto party = [](const Party& found) {
-    return found.form ? nb::object(row(static_cast<int>(found.stated),
-                                       position_or_none(found.position), found.place, found.form))
-                      : nb::none();
+    return found.form
+               ? nb::object(row(static_cast<int>(found.stated), position_or_none(found.position),
+                                found.place, found.caller, found.form))
+               : nb::none();
   };
   return row_of(self.findings, [&](const FindingRow& found) {
     const Finding& finding = found.finding;

@@ -9,6 +9,7 @@ import stablehlo_fast as sf
 pytest.importorskip("jax")
 from report_programs.mistakes import MISTAKES
 from report_programs.sound import PROGRAMS
+from report_programs.toolkit import Devices, unannotated
 
 pytestmark = pytest.mark.usefixtures("jax")
 
@@ -46,6 +47,20 @@ def test_a_sound_program_has_no_findings(name):
 )
 def test_a_conflict_names_the_other_annotation_first(name):
     assert text_at(first_finding(name).related[0]).endswith("# related")
+
+
+def test_annotations_in_one_helper_are_told_apart_by_their_callers(jax):
+    d = Devices(data=8)
+
+    def pin(x, *spec):
+        return jax.lax.with_sharding_constraint(x, d.on(*spec))
+
+    def forward(x):
+        y = pin(x * 2, "data")  # usual
+        return y + pin(y * 3, None, "data")  # odd
+
+    [finding] = sf.analyze(jax.jit(forward).lower(unannotated(1024, 1024))).findings
+    assert [text_at(place).split("# ")[1] for place in finding.related] == ["odd", "usual"]
 
 
 def test_an_uneven_split_gives_the_next_size_that_works():

@@ -34,12 +34,13 @@ class _Party(NamedTuple):
     place: Place | None
     form: Form
     name: str | None
+    caller: Place | None = None
 
     def __str__(self) -> str:
         return f"{self.title} at {self.place}" if self.place else self.title
 
     def noted(self, note: str) -> Place | None:
-        return self.place and Place(self.place.file, self.place.line, note)
+        return _noted(self.place, note)
 
     @property
     def spec(self) -> str:
@@ -66,10 +67,11 @@ class _Case:
     def _party(self, row: tuple[Any, ...] | None) -> _Party | None:
         if row is None:
             return None
-        stated, position, place, form = row
+        stated, position, place, caller, form = row
         reader = self._reader
         if position is None:
-            return _Party(f"the {_STATERS[stated]}", reader.place(place), reader.form(form), None)
+            title = f"the {_STATERS[stated]}"
+            return _Party(title, reader.place(place), reader.form(form), None, reader.place(caller))
         name = reader.name(position)
         side = "input" if reader.is_input(position) else "output"
         return _Party(f"the {side} {name}", None, reader.form(form), name)
@@ -90,7 +92,7 @@ class _Case:
     def payer(self) -> Place | None:
         """The op that needs the collective."""
         note = f"the {self.op} that needs the {self.collective}"
-        return self.op_place and Place(self.op_place.file, self.op_place.line, note)
+        return _noted(self.op_place, note)
 
     @property
     def source_of_axis(self) -> list[Place | None]:
@@ -146,7 +148,7 @@ def _replication(case: _Case) -> _Words:
         return (
             f"{asks}, so every device holds all {size_text(case.before.bytes)} of {case.before}.",
             f"Name a mesh axis in the spec, or remove the constraint. {advice}",
-            [case.op_place and Place(case.op_place.file, case.op_place.line, "makes the tensor")],
+            [_noted(case.op_place, "makes the tensor")],
         )
     source = f" (from {case.rival})" if case.rival else ""
     return (
@@ -253,7 +255,7 @@ def _state(case: _Case) -> _Words:
         f"{after}{cause}.{more} Fed back, the state is moved between steps or the step is compiled "
         f"again: about {size_text(case.bytes)} per device.",
         f"Give both one layout: {before} in out_shardings, or {after} for the input.",
-        [case.op_place and Place(case.op_place.file, case.op_place.line, "makes the output")],
+        [_noted(case.op_place, "makes the output")],
     )
 
 
@@ -271,14 +273,27 @@ _KINDS: tuple[tuple[str, Callable[[_Case], _Words]], ...] = (
 )
 
 
+def _callers(case: _Case) -> list[Place | None]:
+    """Where annotations share a line, as in a helper function, their callers tell them apart."""
+    blamed, rival = case.blamed, case.rival
+    if not (blamed and rival and blamed.place and blamed.place == rival.place):
+        return []
+    return [_noted(party.caller, f"asks for {party.spec}") for party in (blamed, rival)]
+
+
 def finding_from(reader: Reader, row: tuple[Any, ...]) -> Finding:
     kind, describe = _KINDS[row[0]]
     case = _Case(reader, row)
     message, advice, places = describe(case)
+    places = [*_callers(case), *places]
     related = dict.fromkeys(place for place in places if place and place != case.place)
     named = [party.name for party in (case.blamed, case.rival) if party and party.name]
     tensors = tuple(dict.fromkeys([*case.tensors, *named]))
     return Finding(kind, message, advice, case.bytes, case.place, tuple(related), tensors)
+
+
+def _noted(place: Place | None, note: str) -> Place | None:
+    return place and Place(place.file, place.line, note)
 
 
 def _capital(text: str) -> str:
