@@ -15,7 +15,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--update",
         action="store_true",
-        help="record the expected output of the file tests from Shardy",
+        help="record the file tests from Shardy, the table of options, and new public names",
     )
 
 

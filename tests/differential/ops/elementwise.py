@@ -56,7 +56,8 @@ _FOREIGN_UNARY = [
     "other.op",
 ]
 _FOREIGN_BINARY = [
-    "chlo.broadcast_add", "chlo.broadcast_divide",
+    "chlo.broadcast_add",
+    "chlo.broadcast_divide",
     "chlo.next_after",
     "chlo.zeta",
     "chlo.polygamma",

@@ -106,7 +106,7 @@ def test_debugging_changes_no_sharding(seed):
 def test_sunk_attributes_are_read_back():
     """Shardy can't read the empty attribute that it prints for the loop's untouched value."""
     text = (
-        Path(__file__).parent / "files/debug/loop_keeps_attributes_when_edges_sink.mlir"
+        Path(__file__).parents[1] / "files/debug/loop_keeps_attributes_when_edges_sink.mlir"
     ).read_text()
     module = sf.propagate(sf.parse(text), **BOTH)
     assert "#sdy.propagation_edges<[]>" in str(module)

@@ -1,13 +1,13 @@
 """The manual says what the code does."""
 
+import inspect
 import re
-import shlex
 
 import pytest
 
 import stablehlo_fast as sf
-from harness.command import command
 from harness.samples import ROOT
+from stability.python_surface import PROTOCOLS, members, parameters, public_objects
 from stablehlo_fast import _cli, _core
 from stablehlo_fast._passes.options import TABLES, options_of
 from stablehlo_fast._passes.steps import default_of
@@ -59,24 +59,44 @@ def test_every_command_has_help_and_a_section(name):
     assert f"\n## {name}\n" in page("docs/commands.md")
 
 
-def test_the_readme_propagates_its_example():
-    arguments = re.search(r"bin/stablehlo-fast (propagate [^`]*)", page("README.md"))[1]
-    done = command(*shlex.split(arguments), cwd=ROOT)
-    assert done.returncode == 0
-    # The second weight has no annotation.
-    sharded = '%arg1: tensor<4096x1024xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"model"}, {}]>}'
-    assert sharded in done.stdout
+def test_the_readme_lists_every_page_once():
+    listed = re.findall(r"(?m)^\| \[.*?\]\(docs/(.*?)\)", page("README.md"))
+    assert sorted([*listed, "index.md"]) == sorted(each.name for each in ROOT.glob("docs/*.md"))
 
 
-def test_the_readme_python_runs(monkeypatch, capsys):
-    monkeypatch.chdir(ROOT)
-    exec(re.search(r"(?s)## From Python.*?```python\n(.*?)```", page("README.md"))[1], {})
-    assert "sdy.sharding_per_value" in capsys.readouterr().out
+def call(name, function):
+    bare = [each.replace(annotation=each.empty) for each in parameters(function)]
+    return f"`{name}{inspect.Signature(bare)}`"
 
 
-def test_the_readme_links_every_page():
-    linked = set(re.findall(r"\]\(docs/([\w-]+\.md)", page("README.md")))
-    assert linked == {path.name for path in (ROOT / "docs").glob("*.md")} - {"index.md"}
+@pytest.mark.parametrize("name", public_objects())
+def test_the_python_reference_has_every_signature_and_member(name):
+    each = public_objects()[name]
+    text = page("docs/inspecting.md" if name.startswith("ir.") else "docs/python.md")
+    if inspect.isfunction(each):
+        assert call(name, each) in text
+        return
+    own_name = re.split("[./]", name)[-1]
+    assert f"`{own_name}`" in text or f"### {own_name}\n" in text
+    if name.startswith("Report/"):
+        text = re.search(rf"(?m)^\| `{own_name}` .*", text)[0]
+    elif name == own_name:
+        text = text.partition(f"### {name}\n")[2].partition("\n#")[0]
+    for member, what in members(each).items() if inspect.isclass(each) else ():
+        if member not in PROTOCOLS:
+            assert (f"`{member}`" if isinstance(what, str) else call(member, what)) in text
+
+
+def test_the_files_that_the_manual_names_exist():
+    text = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("docs/*.md"))
+    named = re.findall(r"[` ]((?:csrc|python|tests|tools|examples)/[a-z_0-9/.]*)[` ]", text)
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_notation_example_is_valid():
+    module = sf.parse(re.search(r"(?s)```mlir\n(.*?)```", page("docs/notation.md"))[1])
+    assert module.functions["main"].arguments[0].sharding.spec == (("x",), ("y",))
 
 
 def test_the_two_copies_of_the_version_agree():

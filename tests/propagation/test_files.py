@@ -1,6 +1,6 @@
 """Runs each tests/files/**/NAME.mlir, whose first line is `// PASSES: ...`.
 
-The whole output must equal NAME.expected, which `pytest tests/test_files.py --update` records from
+The whole output must equal NAME.expected, which `tools/test tests/propagation --update` records from
 Shardy, never from us. A file named fail_NAME.mlir is one that Shardy refuses; its `// ERROR: ...`
 line holds a part of our message.
 """
@@ -12,7 +12,7 @@ import pytest
 
 import stablehlo_fast as sf
 
-ROOT = Path(__file__).with_name("files")
+ROOT = Path(__file__).parents[1] / "files"
 ACCEPTED = sorted(path for path in ROOT.rglob("*.mlir") if not path.name.startswith("fail_"))
 REFUSED = sorted(ROOT.rglob("fail_*.mlir"))
 

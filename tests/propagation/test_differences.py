@@ -11,7 +11,7 @@ import pytest
 
 import stablehlo_fast as sf
 
-FILES = sorted(Path(__file__).with_name("differences").glob("*.mlir"))
+FILES = sorted((Path(__file__).parents[1] / "differences").glob("*.mlir"))
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
