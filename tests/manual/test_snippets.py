@@ -26,7 +26,7 @@ LOOSELY = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 def run_line(line):
     # CI itself installs and tests, so those commands are left out.
-    line = re.sub(r"^python3 -m venv .*&& ", "", line).removeprefix(".venv/bin/")
+    line = re.sub(r"^python3 -m venv .*pip install .*?&& ", "", line).removeprefix(".venv/bin/")
     if line.startswith("tools/"):
         return ""
     program, *arguments = shlex.split(line, comments=True)
@@ -56,6 +56,7 @@ def apply_diff(block, path):
 def follow(tmp_path, monkeypatch, capsys):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COLUMNS", "100")
 
     def follow_page(name):
         """Returns all that was printed."""
@@ -82,9 +83,14 @@ def follow(tmp_path, monkeypatch, capsys):
 
 
 def test_readme(follow):
+    assert "constraint-replicates" in follow("README.md")
+
+
+def test_the_command_in_the_readmes_prose(follow):
+    line = re.search(r"`(\.venv/bin/.*?)`", (ROOT / "README.md").read_text(encoding="utf-8"))[1]
     # The second weight has no annotation.
     sharded = '%arg1: tensor<4096x1024xf32> {sdy.sharding = #sdy.sharding<@mesh, [{"model"}, {}]>}'
-    assert sharded in follow("README.md")
+    assert sharded in run_line(line)
 
 
 def test_tutorial(follow, needs_jax):
