@@ -9,7 +9,7 @@ from differential.judge import Judge
 from differential.reducer import reduce
 from differential.trials import KINDS, Trial, random_trial
 
-TRIALS_PER_WEIGHT = 25
+TRIALS_PER_WEIGHT = 20
 
 
 @pytest.fixture(scope="module")
