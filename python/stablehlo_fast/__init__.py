@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ._passes.functions import user_priority_propagate as user_priority_propagate
     from ._report.analyze import analyze as analyze
     from ._report.report import Report as Report
-    from ._whatif.sweep import sweep as sweep
+    from ._sweep.sweep import sweep as sweep
     from ._why.explain import why as why
     from ._why.explanation import Explanation as Explanation
 
@@ -53,7 +53,7 @@ _HOMES = {
     "populate_op_sharding_rules": "_passes.functions",
     "propagate": "_passes.functions",
     "serialize": "_artifacts.serialize",
-    "sweep": "_whatif.sweep",
+    "sweep": "_sweep.sweep",
     "user_priority_propagate": "_passes.functions",
     "why": "_why.explain",
 }

@@ -31,6 +31,7 @@ SAME_MODULE = {
 NEAR_MISSES = {
     "HLO text": b"HloModule jit_f, entry_computation_layout={()->f32[]}\n\nENTRY main {\n}\n",
     "a jaxpr": b"{ lambda ; a:f32[]. let b:f32[] = sin a in (b,) }",
+    "Python source": b"# A model.\nimport jax\n",
     "is empty": b" \n// Nothing.\n",
     "has no module": b'#loc1 = loc("x")\n',
     "zip archive": b"PK\x03\x04\x14\x00",

@@ -1,10 +1,14 @@
-"""The folders of the core depend on one another in one direction: that of the manual's table."""
+"""Folders depend on one another in one direction; in the core, that of the manual's table."""
 
+import ast
+import graphlib
 import re
 
 from harness.samples import ROOT
 
 CORE = ROOT / "csrc"
+PACKAGE = ROOT / "python/stablehlo_fast"
+FACADES = {("__init__",), ("_module",), ("_report", "report")}
 MANUAL = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
 LAYERS = re.findall(r"(?m)^\| `(\w+)/` \|", MANUAL.partition("## The Python package")[0])
 
@@ -32,3 +36,14 @@ def test_a_folder_includes_only_those_above_it():
 def test_only_the_bindings_know_python():
     users = {path.parts[0] for path, header in includes() if re.match("nanobind|Python", header)}
     assert users == {"bindings"}
+
+
+def test_the_python_packages_have_no_cycle():
+    order = graphlib.TopologicalSorter()
+    for path in PACKAGE.rglob("*.py"):
+        parts = path.relative_to(PACKAGE).with_suffix("").parts
+        for node in ast.walk(ast.parse(path.read_bytes())) if parts not in FACADES else ():
+            if isinstance(node, ast.ImportFrom) and node.level == len(parts):
+                names = [node.module] if node.module else [each.name for each in node.names]
+                order.add(parts[0], *{name.partition(".")[0] for name in names} - {parts[0]})
+    assert "_cli" in list(order.static_order())  # It raises CycleError.

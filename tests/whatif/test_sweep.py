@@ -14,7 +14,7 @@ import pytest
 import stablehlo_fast as sf
 from harness.command import command
 from harness.mlp_text import MLP, write
-from stablehlo_fast._whatif import sweep as sweeping
+from stablehlo_fast._sweep import sweep as sweeping
 
 VARIANTS = [
     {"mesh.model": size, "params['w1']": spec, "model.py:14": constraint}

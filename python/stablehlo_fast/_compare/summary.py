@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._report.records import spec_text
+from .._report.records import spec_text, type_text
 
 Json = Mapping[str, Any]
 Sections = dict[str, dict[str, str]]
@@ -35,8 +35,7 @@ def summarize(report: Json) -> Summary:
         }
     for section in ("inputs", "outputs"):
         summary.sections[section] = {
-            str(tensor["name"]): f"{type_text(tensor)} {_spec(tensor)}"
-            for tensor in report[section]
+            str(tensor["name"]): f"{_type(tensor)} {_spec(tensor)}" for tensor in report[section]
         }
     _add_findings(summary, report["findings"])
     _add_reshards(summary, report["reshards"])
@@ -45,8 +44,8 @@ def summarize(report: Json) -> Summary:
     return summary
 
 
-def type_text(tensor: Json) -> str:
-    return f"{tensor['dtype']}[{','.join(map(str, tensor['shape']))}]"
+def _type(tensor: Json) -> str:
+    return type_text(tensor["dtype"], tensor["shape"])
 
 
 def place_text(entry: Json) -> str:
@@ -93,7 +92,7 @@ def _add_reshards(summary: Summary, reshards: Iterable[Json]) -> None:
 def _add_intermediates(summary: Summary, tensors: Iterable[Json]) -> None:
     specs: defaultdict[str, set[str]] = defaultdict(set)
     for tensor in tensors:
-        specs[key := f"{tensor['name']} {type_text(tensor)}"].add(_spec(tensor))
+        specs[key := f"{tensor['name']} {_type(tensor)}"].add(_spec(tensor))
         if place := place_text(tensor):
             summary.notes.setdefault(("intermediates", key), f"at {place}")
     summary.sections["intermediates"] = {key: " or ".join(sorted(specs[key])) for key in specs}

@@ -30,6 +30,8 @@ def explain(error: Error, text: str | bytes) -> Error:
     for pattern, cause in _LOOKALIKES.items():
         if re.match(pattern, start):
             return _reworded(error, cause)
+    if re.search(rb"(?m)^(?:from [\w.]+ )?import \w", head):
+        return _reworded(error, f"this is Python source, not StableHLO; {_WAY_OUT}")
     if b"\0" in head and error.line == 1:
         return _reworded(error, f"this is a binary file, not MLIR text; {_WAY_OUT}")
     if re.fullmatch(rb"[^\n{}%]+\.(?:mlir|mlirbc|gz|xz|txt)", head):

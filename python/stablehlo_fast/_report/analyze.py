@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from .. import _core
 from .._io.load import load
 from .._io.unsharded import why_unsharded
+from .._names import Names, names_of
 from .jax_shardings import jax_source
-from .names import Names, names_of
 from .reading import Reader
 from .report import Report
 from .wording import finding_from
@@ -49,7 +49,7 @@ def analyze(
     """
     module = changed = load(source, limits=limits)
     if overrides is not None:
-        from .._whatif.overrides import apply_overrides
+        from .._overrides.apply import apply_overrides
 
         changed = apply_overrides(module, overrides)
     report = analyze_module(changed, names=names_of(module), xla_rules=xla_rules)

@@ -35,7 +35,7 @@ def report_as_json(report: Report) -> dict[str, Any]:
     }
 
 
-def _place(place: Place | None) -> dict[str, Any]:
+def place_as_json(place: Place | None) -> dict[str, Any]:
     return {"file": place.file, "line": place.line} if place else {"file": None, "line": None}
 
 
@@ -50,7 +50,7 @@ def _tensor(tensor: Tensor) -> dict[str, Any]:
         "manual_axes": list(tensor.manual_axes),
         "annotated": tensor.annotated,
         "count": tensor.count,
-        **_place(tensor.place),
+        **place_as_json(tensor.place),
     }
 
 
@@ -64,7 +64,7 @@ def _reshard(reshard: Reshard) -> dict[str, Any]:
         "expected": reshard.expected,
         "op": reshard.op,
         "tensor": reshard.tensor,
-        **_place(reshard.place),
+        **place_as_json(reshard.place),
     }
 
 
@@ -74,11 +74,11 @@ def _finding(finding: Finding) -> dict[str, Any]:
         "message": finding.message,
         "advice": finding.advice,
         "bytes": finding.bytes,
-        **_place(finding.place),
-        "related": [{**_place(place), "note": place.note} for place in finding.related],
+        **place_as_json(finding.place),
+        "related": [{**place_as_json(place), "note": place.note} for place in finding.related],
         "tensors": list(finding.tensors),
     }
 
 
 def _point(point: MemoryPoint) -> dict[str, Any]:
-    return {"bytes": point.bytes, "op": point.op, **_place(point.place)}
+    return {"bytes": point.bytes, "op": point.op, **place_as_json(point.place)}

@@ -9,7 +9,7 @@ from .report import Details
 
 if TYPE_CHECKING:
     from .._core import Analysis
-    from .names import Names
+    from .._names import Names
 
 # Both are in the order of the enums in csrc/analysis.
 COLLECTIVES = ("", "all-gather", "all-reduce", "reduce-scatter", "all-to-all", "collective-permute")

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from .. import _core
 from .._error import Error
 from .._io.load import load
-from .._report.names import names_of
+from .._names import names_of
+from .._overrides.apply import apply_overrides
+from .._overrides.naming import listed
+from .._report.as_json import place_as_json
 from .._report.records import Place
-from .._whatif.naming import listed
-from .._whatif.overrides import apply_overrides
 from ..ir import Value
 from .explanation import Explanation
 from .program import Program, label_of, type_text
@@ -78,10 +79,6 @@ def why(
     return Explanation(tensors, len(subjects) - len(shown))
 
 
-def _place(place: Place | None) -> Json:
-    return {"file": place and place.file, "line": place and place.line}
-
-
 def _axis_text(axis: _AxisRow) -> str:
     name, pre_size, size = axis
     return f"{name}:({pre_size}){size}" if size else name
@@ -95,7 +92,7 @@ def _heading(program: Program, subject: Subject) -> Json:
         "type": type_text(value),
         "spec": list(map(list, program.final_spec(value))),
         "count": subject.count,
-        **_place(None if name else program.place_of(value.owner)),
+        **place_as_json(None if name else program.place_of(value.owner)),
         "axes": [],
         "missing": [],
     }
@@ -103,7 +100,12 @@ def _heading(program: Program, subject: Subject) -> Json:
 
 def _origin(program: Program, index: int) -> Json:
     origin = program.annotation(program.value(index))
-    return {"kind": origin.kind, "name": origin.name, "text": origin.text, **_place(origin.place)}
+    return {
+        "kind": origin.kind,
+        "name": origin.name,
+        "text": origin.text,
+        **place_as_json(origin.place),
+    }
 
 
 def _folded(program: Program, hops: Sequence[int | None]) -> Json:
@@ -136,7 +138,7 @@ def _lines(
 
 
 def _line(place: Place | None, ops: list[str], _: int) -> Json:
-    return {**_place(place), "ops": list(dict.fromkeys(ops))}
+    return {**place_as_json(place), "ops": list(dict.fromkeys(ops))}
 
 
 def _stop(program: Program, subject: Value, stop: _Stop) -> Json:
@@ -159,7 +161,7 @@ def _stop(program: Program, subject: Value, stop: _Stop) -> Json:
         "reason": stop.reason,
         "text": text,
         "op": op and label_of(op),
-        **_place(None if op is None else program.place_of(op)),
+        **place_as_json(None if op is None else program.place_of(op)),
         "dimension": stop.dim,
         "distance": stop.distance,
         "origin": None if stop.origin is None else _origin(program, stop.origin),

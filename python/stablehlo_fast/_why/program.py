@@ -8,7 +8,7 @@ from functools import cached_property
 
 from .. import _core
 from .._module import Module
-from .._report.names import Names, main_function
+from .._names import Names, main_function
 from .._report.records import Place, Spec
 from ..ir import Operation, Value
 

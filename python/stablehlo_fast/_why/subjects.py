@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from .. import _core
 from .._error import Error
-from .._whatif.naming import (
+from .._overrides.naming import (
     matching_file,
     matching_names,
     nearest_lines,

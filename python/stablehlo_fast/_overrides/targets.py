@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from .. import _core
 from .._error import Error
 from .._module import Module
-from .._report.names import main_function, names_of
+from .._names import main_function, names_of
 from ..ir import Operation, Value
 from .naming import matching_file, matching_names, nearest_lines, nearest_names, split_line
 

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 from .._error import Error
 from .._io.load import load
+from .._names import names_of
+from .._overrides.apply import Plan, plan_overrides
+from .._overrides.specs import Setting, settings_of
 from .._report.analyze import analyze_module
 from .._report.jax_shardings import jax_source
-from .._report.names import names_of
-from .overrides import Plan, plan_overrides
-from .specs import Setting, settings_of
 
 if TYPE_CHECKING:
     from .._module import Module

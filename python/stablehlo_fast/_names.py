@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from .. import _core
-from .._error import Error
+from . import _core
+from ._error import Error
 
 if TYPE_CHECKING:
-    from .._module import Module
-    from ..ir import Function
+    from ._module import Module
+    from .ir import Function
 
 
 @dataclass(frozen=True, slots=True)

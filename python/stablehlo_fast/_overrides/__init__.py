@@ -1,0 +1,1 @@
+"""Changes to a traced module's annotations and meshes."""

@@ -1,0 +1,1 @@
+"""Analyses many variants of one module."""
