@@ -94,10 +94,11 @@ STOPS = {
     ),
     # Only the last sweep crosses a broadcast forwards, and it doesn't go back to a computation.
     "late": (
-        program(X, """%r = sdy.named_computation<"f">(%b) (%c: T) { sdy.return %c : T } : (T) -> T
-                %0 = stablehlo.broadcast_in_dim %a, dims = [0, 1] : (T) -> T
+        program('@m, [{"x"}]', """%r = sdy.named_computation<"f">(%b) (%c: T) { sdy.return %c : T } : (T) -> T
+                %0 = stablehlo.broadcast_in_dim %a, dims = [0] : (tensor<8xf32>) -> T
                 %1 = stablehlo.add %0, %b : T
-                stablehlo.custom_call @keep(%1) {has_side_effect = true} : (T) -> ()"""),
+                stablehlo.custom_call @keep(%1) {has_side_effect = true} : (T) -> ()""",
+                type="tensor<8xf32>"),
         "result0", "x", 4,
     ),
 }  # fmt: skip
