@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.26)
-project(stablehlo_fast LANGUAGES CXX)
+file(STRINGS pyproject.toml version_line REGEX "^version = ")
+string(REGEX MATCH "[0-9]+[.][0-9]+[.][0-9]+" version "${version_line}")
+project(stablehlo_fast VERSION ${version} LANGUAGES CXX)
 
 option(SF_PYTHON "Build the Python extension" ON)
 option(SF_NATIVE_TESTS "Build the C++ tests, for ctest to run" OFF)
@@ -11,7 +13,13 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-if(NOT MSVC)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+if(MSVC)
+  add_compile_options(/utf-8 /bigobj /Zc:preprocessor)
+else()
   # Records are built with designated initializers that leave most fields at their defaults.
   set(SF_WARNINGS -Wall -Wextra -Wno-missing-field-initializers)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -21,15 +29,15 @@ if(NOT MSVC)
 endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS csrc/*.cpp)
-list(FILTER core_sources EXCLUDE REGEX "csrc/bindings/")
+list(FILTER core_sources EXCLUDE REGEX "csrc/(bindings|capi)/")
 add_library(core STATIC ${core_sources})
 target_include_directories(core PUBLIC csrc)
 find_package(Threads REQUIRED)
 target_link_libraries(core PUBLIC Threads::Threads)
 target_compile_options(core PRIVATE ${SF_WARNINGS})
 set_target_properties(core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
-find_package(Threads REQUIRED)
-target_link_libraries(core PUBLIC Threads::Threads)
+
+add_subdirectory(csrc/capi)
 
 if(SF_PYTHON)
   find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})

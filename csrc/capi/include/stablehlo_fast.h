@@ -10,7 +10,6 @@
 #ifndef STABLEHLO_FAST_H
 #define STABLEHLO_FAST_H
 
-// NOLINTBEGIN: this is C.
 #include <stddef.h>
 #include <stdint.h>
 
@@ -114,6 +113,5 @@ STABLEHLO_FAST_API void stablehlo_fast_value_free(stablehlo_fast_value* value);
 #ifdef __cplusplus
 }
 #endif
-// NOLINTEND
 
 #endif

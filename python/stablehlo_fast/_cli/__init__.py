@@ -112,11 +112,23 @@ def _run_without_command(arguments: Sequence[str]) -> NoReturn:
         epilog="Exit status: 0 fine, 1 a check failed, 2 bad input or usage.",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    parser.add_argument(
+        "--cmake-dir", action="store_true", help="print the folder of the CMake package and exit"
+    )
     if arguments and not arguments[0].startswith("-"):
         parser.error(f"unknown command '{arguments[0]}'{did_you_mean(arguments[0], COMMANDS)}")
-    parser.parse_args(arguments)
+    if parser.parse_args(arguments).cmake_dir:
+        print(_cmake_dir())
+        parser.exit()
     parser.print_help(sys.stderr)
     parser.exit(parser.failure)
+
+
+def _cmake_dir() -> str:
+    from .. import _core
+
+    # Beside the extension, which an editable install keeps apart from the Python sources.
+    return os.path.join(os.path.dirname(_core.__file__), "lib", "cmake", "stablehlo_fast")
 
 
 def _plain(error: OSError) -> Error:
