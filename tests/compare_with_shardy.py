@@ -21,12 +21,13 @@ def parse_arguments():
     parser.add_argument("--shrink", type=int, default=3, help="mismatches to shrink (default 3)")
     parser.add_argument("--stop", type=int, default=20, help="mismatches to stop at (default 20)")
     parser.add_argument("--show", action="store_true", help="print each trial in full")
+    parser.add_argument("--any-jaxlib", action="store_true", help="accept any release of jaxlib")
     return parser.parse_args()
 
 
 def main():
     arguments = parse_arguments()
-    if reason := why_unavailable():
+    if reason := why_unavailable(any_version=arguments.any_jaxlib):
         sys.exit(reason)
     tally = collections.Counter()
     mismatches = 0

@@ -37,3 +37,23 @@ jobs:
         with:
           python-version: "3.11"
       - run: PYTHON=python3.11 tools/test
+
+  without-python:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    env:
+      CXX: clang++-18
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - name: Build and install the library
+        run: |
+          cmake -S . -B build/library -DSF_PYTHON=OFF -DCMAKE_COMPILE_WARNING_AS_ERROR=ON
+          cmake --build build/library --parallel 4
+          cmake --install build/library --prefix "$RUNNER_TEMP/prefix"
+      - name: Build and run an example
+        run: |
+          cmake -S examples/cpp -B build/example -DCMAKE_PREFIX_PATH="$RUNNER_TEMP/prefix"
+          cmake --build build/example
+          build/example/propagate examples/mlp.mlir | grep sdy.sharding_per_value

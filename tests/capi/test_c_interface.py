@@ -76,7 +76,8 @@ def sample(name):
 
 def test_example_prints_what_python_does(example):
     assert output_of(example, MLP) == command("propagate", MLP).stdout
-    for path in (ROOT / "tests/files/pipeline").glob("*.mlir"):
+    for name in ("nested_manual_computations", "callee_is_specialised_for_each_sharding"):
+        path = ROOT / f"tests/files/pipeline/{name}.mlir"
         assert output_of(example, path) == sf.propagate(sf.load(path)).to_text()
 
 

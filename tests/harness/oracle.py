@@ -9,7 +9,7 @@ JAX_VERSION = "0.12.1"
 PIPELINE = "sdy-propagation-pipeline"
 
 
-def why_unavailable():
+def why_unavailable(any_version=False):
     """Says why the oracle can't run here, or returns None if it can."""
     if not hasattr(os, "fork"):
         return "the oracle runs in forked processes, which this platform lacks"
@@ -17,8 +17,8 @@ def why_unavailable():
         try:
             found = importlib.metadata.version(package)
         except importlib.metadata.PackageNotFoundError:
-            found = "none"
-        if found != JAX_VERSION:
+            return f"needs {package} {JAX_VERSION}, found none"
+        if found != JAX_VERSION and not any_version:
             return f"needs {package} {JAX_VERSION}, found {found}"
     return None
 
