@@ -7,10 +7,12 @@
 #include "mutate.h"
 #include "stages.h"
 
+constexpr sf::test::Stage kStage = sf::test::Stage::SF_STAGE;
+
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  sf::test::exercise(sf::test::Stage::SF_STAGE, {reinterpret_cast<const char*>(data), size});
+  sf::test::exercise(kStage, {reinterpret_cast<const char*>(data), size});
   return 0;
 }
 
@@ -18,7 +20,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max
                                           unsigned seed) {
   std::minstd_rand random(seed);
   // Changed bytes are good for the parser, and seldom get past it.
-  const uint32_t bytewise_percent = sf::test::Stage::SF_STAGE == sf::test::Stage::kParse ? 70 : 20;
+  const uint32_t bytewise_percent = kStage == sf::test::Stage::kParse ? 70 : 20;
   if (random() % 100 < bytewise_percent) return LLVMFuzzerMutate(data, size, max_size);
   std::string text(data, data + size);
   sf::test::mutate(text, random);

@@ -44,7 +44,7 @@ struct Obstacle {
 class Replay {
  public:
   Replay(Module& module, const Symbols& symbols, const Graph& graph)
-      : module_(module), symbols_(symbols), graph_(graph), table_(module, symbols) {}
+      : module_(module), graph_(graph), table_(module, symbols) {}
 
   // Reads the node's shardings as its step sees them.
   void look_at(NodeId node);
@@ -68,7 +68,6 @@ class Replay {
   void find_rivals(const Slot& source, const Slot& target, const AxisRef& axis, Obstacle& obstacle);
 
   Module& module_;
-  const Symbols& symbols_;
   const Graph& graph_;
   Projection table_;
   NodeId node_;
