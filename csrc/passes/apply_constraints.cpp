@@ -136,7 +136,10 @@ class ConstraintApplier {
       copy_unreduced_axes(workspace_, sharding, home);
       return;
     }
-    write_home(module_, home, sharding);
+    // The open shardings that fill a list are invalid on a single-device mesh.
+    const bool filled_list = write_home(module_, home, sharding).size() > 1;
+    workspace_.needs_verifying |=
+        filled_list && workspace_.symbols.mesh_of(sharding).is_single_device();
     if (holder_kind == kShardingConstraint) in_conflict_[module_.operand(holder, 0)] = false;
     if (module_.ops[user].kind != kShardingConstraint) return;
     module_.ops[user].rule = rules_.of(user);

@@ -10,6 +10,7 @@ namespace sf {
 namespace {
 
 struct Membership {
+  uint32_t group_rank;  // Groups are aligned in the order of their first ops, not of their ids.
   int64_t group;
   uint32_t position;
   OpId op;
@@ -57,15 +58,19 @@ int64_t group_id(const Module& module, OpId group_op) {
 
 Groups::Groups(Module& module) {
   FlatVector<Membership> memberships;
+  FlatMap<int64_t, uint32_t> rank_of_id;
   for (const OpId op : group_ops(module)) {
-    memberships.push_back({group_id(module, op), memberships.size(), op});
+    const int64_t id = group_id(module, op);
+    const uint32_t position = memberships.size();
+    memberships.push_back({rank_of_id.get_or_add(id, position), id, position, op});
   }
   std::ranges::sort(memberships);
 
   for (Range range; range.first < memberships.size(); range.first += range.count) {
     const std::span<const Membership> rest = memberships.span().subspan(range.first);
     range.count = static_cast<uint32_t>(
-        std::ranges::upper_bound(rest, rest[0].group, {}, &Membership::group) - rest.begin());
+        std::ranges::upper_bound(rest, rest[0].group_rank, {}, &Membership::group_rank) -
+        rest.begin());
     align(module, rest.first(range.count));
     for (const Membership& member : rest.first(range.count)) {
       const ValueId value = module.operand(member.op, 0);
