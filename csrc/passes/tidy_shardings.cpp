@@ -109,6 +109,8 @@ void remove_size_one_axes(Workspace& workspace) {
       if (axis.size == 1) names.push_back({axis.name});
     }
     Sharding sharding = module.shardings[strip(module, id, names)];
+    // In Shardy the kind outlives the last unreduced axis: unprinted, but still compared.
+    sharding.reduction = module.shardings[id].reduction;
     DimList dims(sharding.dims);
     for (DimSharding& dim : dims) {
       if (dim.closed && dim.axes == kNoAxes) dim.priority = kNoPriority;
