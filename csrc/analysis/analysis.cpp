@@ -54,7 +54,7 @@ class Summariser {
     for (const TensorId id : program_.outputs) analysis_.outputs.push_back(row_of(id));
     Groups groups;
     for (const Step& step : program_.steps.items()) {
-      if (step.role == Role::kYield || step.role == Role::kOutput) continue;
+      if (step.is_dead || step.role == Role::kYield || step.role == Role::kOutput) continue;
       for (const TensorId id : program_.results(step)) {
         if (!subject_.shape_of(id).empty()) count(id, groups, analysis_.intermediates);
       }

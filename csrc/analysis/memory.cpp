@@ -124,8 +124,11 @@ class Allocator {
       if (shares && !is_update(subject_.kind_of(step))) return;
     }
     const OpKind kind = subject_.kind_of(step);
-    const bool fuses = takes_fused_operands(step, kind) && traffic_.scratch_bytes[id] == 0;
+    if (step.is_dead) return;
     for (const TensorId operand : operands) {
+      const bool is_sent =
+          traffic_.scratch_bytes[id] != 0 && !program_.tensors[operand].is_generated;
+      const bool fuses = takes_fused_operands(step, kind) && !is_sent;
       buffer(operand).is_needed |= !fuses && !starts_carry(step, operand);
     }
   }
@@ -148,6 +151,10 @@ class Allocator {
   void extend_lives(StepId id) {
     const Step& step = program_.steps[id];
     const OpKind kind = subject_.kind_of(step);
+    if (step.is_dead) {
+      for (const TensorId result : program_.results(step)) buffers_[result].is_fused = true;
+      return;
+    }
     uint32_t time = id.index;
     if (step.num_results == 1 && fuses_into_users(step, kind) && traffic_.scratch_bytes[id] == 0) {
       const TensorId result = program_.results(step)[0];

@@ -45,6 +45,7 @@ class ProgramBuilder {
       }
     }
     program_.scopes[scope_].end_step = program_.steps.next_id();
+    mark_dead_steps();
     for (Scope& scope : program_.scopes.items()) {
       if (scope.parent) scope.runs = times(scope.runs, program_.scopes[scope.parent].runs);
     }
@@ -63,6 +64,20 @@ class ProgramBuilder {
 
   void enter(OpId owner, BlockId block, PlaceId place = {}) {
     frames_.push_back({owner, block, module_.blocks[block].first_op, place});
+  }
+
+  void mark_dead_steps() {
+    Store<TensorId, bool> is_used(program_.tensors.size());
+    for (uint32_t index = program_.steps.size(); index-- > 0;) {
+      Step& step = program_.steps[{index}];
+      const OpKind kind = subject_.kind_of(step);
+      step.is_dead = step.role == Role::kCompute && step.num_results == 1 &&
+                     !is_used[program_.results(step)[0]] &&
+                     !subject_.shape_of(program_.results(step)[0]).empty() && kind != kCustomCall &&
+                     !has_trait(kind, trait::kKept);
+      if (step.is_dead) continue;
+      for (const TensorId operand : program_.operands(step)) is_used[operand] = true;
+    }
   }
 
   void open_scope(bool is_loop) {

@@ -46,6 +46,7 @@ struct Step {
   uint32_t num_results = 0;
   Role role = Role::kCompute;
   bool is_pointwise = false;  // A move, or an elementwise op.
+  bool is_dead = false;       // Only a call's unused result kept it, so a compile drops it.
 };
 
 // The main function, a loop, or the body of a manual computation.

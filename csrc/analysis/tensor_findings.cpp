@@ -25,7 +25,7 @@ class UnreachedSearch {
     }
     add_inputs();
     for (const Step& step : program_.steps.items()) {
-      if (step.role == Role::kYield || free_devices_[step.scope] <= 1) continue;
+      if (step.is_dead || step.role == Role::kYield || free_devices_[step.scope] <= 1) continue;
       for (const TensorId result : program_.results(step)) {
         if (subject_.form_of(result).axes == 0) root_[result] = root_of(step, result);
       }

@@ -79,6 +79,7 @@ Traffic estimate_traffic(Subject& subject) {
   for (const StepId id : program.steps.ids()) {
     subject.heartbeat.tick();
     const Step& step = program.steps[id];
+    if (step.is_dead) continue;
     const Plan plan = planner.plan(step);
     traffic.scratch_bytes[id] = plan.scratch_bytes;
     note_later_uses(subject, step, plan, traffic.later_uses);

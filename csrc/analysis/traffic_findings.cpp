@@ -77,6 +77,12 @@ class Judge {
       return false;
     }
     const TensorId table = program_.operands(step_of(event))[0];
+    const TensorId result = program_.results(step_of(event))[0];
+    const bool drops_batch = kind == OpKind::kGather && event.moved != table &&
+                             program_.tensors[result].pin &&
+                             (subject_.form_of(result).axes &
+                              forms_.mask_of(subject_.module.axes[event.collective.axes])) == 0;
+    if (drops_batch && event.cause == Cause::kMismatch) return false;
     return subject_.shape_of(table).size() == 2 &&
            (program_.tensors[table].is_stored || program_.tensors[table].is_generated);
   }
@@ -138,7 +144,8 @@ class Judge {
   bool blame_split_axis(Event& event) {
     const Step& step = step_of(event);
     const bool is_unavoidable =
-        event.cause == Cause::kSum && is_contraction(subject_.kind_of(step));
+        event.cause == Cause::kSum && is_contraction(subject_.kind_of(step)) &&
+        std::ranges::none_of(subject_.module.axes[event.collective.axes], &AxisRef::is_sub_axis);
     if (splitters_.empty() || is_unavoidable || event.cause == Cause::kWritten ||
         event.cause == Cause::kNoRule) {
       return false;
@@ -272,6 +279,7 @@ class Judge {
           if (dim_of(own.tensor, axis.name) != own.dim) on_same_dimension = side(other, axis.name);
         }
       }
+      if (on_same_dimension && position + 1 == nearest.size() && program_.tensors[other].pin) break;
     }
     return on_same_dimension;
   }
@@ -296,15 +304,30 @@ class Judge {
     const std::optional<Side> rival = rival_of(step, own);
     if (rival && (rival->tensor == result || !pin))
       return judge_conflict(event, own, *rival, example);
-    if (pin) {
-      event.cause = Cause::kReplication;
-      example.rival = std::exchange(example.blamed, pin);
-      const PlaceId line = evidence_.line_of(pin);
-      return report(FindingKind::kReplication, line ? line : step.place, event, example);
-    }
+    if (pin) return blame_pin(event, own, example);
     if (rival) return judge_conflict(event, own, *rival, example);
     // The pipeline leaves no part of an axis on an output, and that is not the user's doing.
     if (step.role != Role::kOutput) report(FindingKind::kConflict, step.place, event, example);
+  }
+
+  void blame_pin(Event& event, const Side& own, Example& example) {
+    const Step& step = step_of(event);
+    const PlaceId source = evidence_.line_of(example.blamed);
+    if (Finding* known = evidence_.findings.find(FindingKind::kConflict, source)) {
+      known->bytes = plus(known->bytes, event.total_bytes);  // The axis should not have been there.
+      return;
+    }
+    const TensorId result = program_.results(step)[0];
+    const TensorId pin = program_.tensors[result].pin;
+    event.cause = Cause::kReplication;
+    example.rival = std::exchange(example.blamed, pin);
+    // The gather may be of something small, such as token ids, from which much is made.
+    const int64_t held = subject_.form_of(result).bytes;
+    const int64_t shards =
+        forms_.shards_on(program_.tensors[own.tensor].form, static_cast<size_t>(own.dim));
+    const PlaceId line = evidence_.line_of(pin);
+    evidence_.findings.add(FindingKind::kReplication, line ? line : step.place,
+                           std::max(event.total_bytes, held - held / shards), event.runs, example);
   }
 
   void judge_conflict(Event& event, Side own, Side rival, Example& example) {

@@ -405,3 +405,39 @@ def table_split_by_rows(fixed):
 
     table = d.array((VOCAB, WIDTH), *((None, "model") if fixed else ("model",)))
     return lower(embed, table, d.integers((BATCH, SEQ), "data"))
+
+
+@mistake("constraint-replicates")
+def embeddings_pinned_to_every_device(fixed):
+    d = Devices(data=8)
+
+    def forward(table, tokens, params):
+        x = constrain(table[tokens], d.on("data") if fixed else d.on())  # mistake
+        return mlp(params, x)
+
+    tokens = d.integers((BATCH, SEQ), "data")
+    return lower(forward, d.array((VOCAB, WIDTH)), tokens, mlp_params(d, "data"))
+
+
+@mistake("annotations-conflict")
+def hidden_rows_on_the_model_axis(fixed):
+    d = Devices(data=2, model=4)
+
+    def forward(params, x):
+        hidden = x @ params["up"]
+        hidden = constrain(hidden, d.on("data", "model") if fixed else d.on("model"))  # mistake
+        return constrain(jax.nn.relu(hidden) @ params["down"], d.on("data"))
+
+    return lower(forward, mlp_params(d, None, "model"), d.array((4096, WIDTH), "data"))
+
+
+@mistake("annotations-conflict")
+def shard_map_with_swapped_axes(fixed):
+    d = Devices(data=2, model=4)
+    spec = P("data", "model") if fixed else P("model", "data")
+
+    def forward(x):
+        y = jax.shard_map(jnp.sin, mesh=d.mesh, in_specs=spec, out_specs=spec)(x + 1)  # mistake
+        return constrain(y * 2, d.on("data", "model"))
+
+    return lower(forward, d.array((HIDDEN, HIDDEN), "data", "model"))

@@ -156,6 +156,16 @@ def test_like_layers_make_one_finding_and_one_reshard():
     assert finding["bytes"] == 126 * WHOLE
 
 
+def test_what_only_an_unused_result_of_a_call_needs_is_left_out():
+    body = f"%0:2 = call @f(%a) : ({T}) -> ({T}, {T})\nreturn %0#0 : {T}"
+    callee = f"""func.func private @f(%x: {T}) -> ({T}, {T}) {{
+      %0 = stablehlo.abs %x : {T}
+      %1 = stablehlo.reverse %x, dims = [0] : {T}
+      return %0, %1 : {T}, {T} }}"""
+    report = analyze(f"%a: {T} {ROWS}", T, body, callee)
+    assert ([one.name for one in report.intermediates], report.reshards) == (["abs"], ())
+
+
 def test_names_are_unique():
     arguments = f'%a: {T} loc("x"), %b: {T} loc("x"), %c: {T}, %d: {T} loc("result")'
     report = analyze(
