@@ -66,7 +66,7 @@ PlaceId Evidence::line_of(TensorId annotation) const {
 FormId Evidence::stated_form(TensorId annotation) const {
   const Tensor& tensor = subject.program.tensors[annotation];
   if (tensor.stated != Stated::kInput && tensor.stated != Stated::kOutput) return tensor.form;
-  const Value& value = subject.original.values[tensor.home];
+  const Value& value = subject.module.values[tensor.home];
   const FormId stated = subject.forms.of(value.type, value.sharding);
   return subject.forms[stated].is_uneven() ? stated : tensor.form;
 }
