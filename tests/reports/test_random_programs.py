@@ -1,0 +1,26 @@
+"""Whatever propagates gets a report, with the shardings that the whole pipeline leaves."""
+
+import json
+
+import stablehlo_fast as sf
+from differential.generator import random_program
+
+
+def test_random_programs_get_the_pipelines_shardings():
+    reported = 0
+    for seed in range(300):
+        try:
+            module = sf.parse(str(random_program(seed)))
+            functions = sf.propagate(module, xla_rules=True).functions
+        except sf.Error:
+            continue
+        report = sf.analyze(module)
+        main = functions["main" if "main" in functions else "sole"]
+        values = main.arguments + main.results
+        for tensor, value in zip(report.inputs + report.outputs, values, strict=True):
+            spec = value.sharding.spec if value.sharding else ()
+            assert tensor.spec == spec or not any(tensor.spec + spec), (seed, tensor.name)
+        assert json.dumps(report.to_dict())
+        assert report.peak_bytes_per_device >= report.input_bytes_per_device
+        reported += 1
+    assert reported > 200
