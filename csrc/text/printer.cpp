@@ -40,8 +40,4 @@ std::string print_rule(const Tables& tables, RuleId rule) {
   return written(tables, [&](text::Writer& writer) { writer.rule(rule); });
 }
 
-std::string print_axis(const Tables& tables, const AxisRef& axis) {
-  return written(tables, [&](text::Writer& writer) { writer.axis(axis); });
-}
-
 }  // namespace sf

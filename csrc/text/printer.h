@@ -19,6 +19,5 @@ FlatVector<char> print(const Module& module, const PrintOptions& options, const 
 std::string print_attribute(const Tables& tables, AttrId attribute);
 std::string print_sharding(const Tables& tables, ShardingId sharding);  // `<@mesh, [{"x"}, {?}]>`
 std::string print_rule(const Tables& tables, RuleId rule);              // `([i])->([i]) {i=8}`
-std::string print_axis(const Tables& tables, const AxisRef& axis);      // `"x":(1)2`
 
 }  // namespace sf

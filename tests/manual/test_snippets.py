@@ -99,3 +99,7 @@ def test_tutorial(follow, needs_jax):
 
 def test_why(follow):
     assert follow("docs/why.md").count("'model' is on dimension 0") == 2
+
+
+def test_what_if(follow):
+    assert "~ x: f32[512,1024] P('data', None) -> P(None, 'data')" in follow("docs/what-if.md")

@@ -45,6 +45,8 @@ def test_prints_the_generic_form_and_locations():
     ("arguments", "message"),
     [
         ("propogate", "did you mean 'propagate'"),
+        ("help", "did you mean '--help'"),
+        (".", "a command must come before the file"),
         ("propagate - --keep-rules", "did you mean '--keep-sharding-rules'"),
         ("propagate - --propagation-strategy=basik", "did you mean 'basic'"),
         ("propagate - --limit ranks=3", "did you mean 'rank'"),

@@ -116,7 +116,7 @@ def _run_without_command(arguments: Sequence[str]) -> NoReturn:
         "--cmake-dir", action="store_true", help="print the folder of the CMake package and exit"
     )
     if arguments and not arguments[0].startswith("-"):
-        parser.error(f"unknown command '{arguments[0]}'{did_you_mean(arguments[0], COMMANDS)}")
+        parser.error(_unknown_command(arguments[0]))
     if parser.parse_args(arguments).cmake_dir:
         print(_cmake_dir())
         parser.exit()
@@ -129,6 +129,12 @@ def _cmake_dir() -> str:
 
     # Beside the extension, which an editable install keeps apart from the Python sources.
     return os.path.join(os.path.dirname(_core.__file__), "lib", "cmake", "stablehlo_fast")
+
+
+def _unknown_command(word: str) -> str:
+    if os.path.exists(word):
+        return f"a command must come before the file, as in '{PROGRAM} report {word}'"
+    return f"unknown command '{word}'{did_you_mean(word, [*COMMANDS, '--help', '--version'])}"
 
 
 def _plain(error: OSError) -> Error:
