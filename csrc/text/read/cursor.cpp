@@ -150,10 +150,7 @@ std::string_view Cursor::symbol() {
     fail_expected("a symbol, as @name");
   }
   ++at_;
-  const Offset start = offset();
-  const std::string_view name = word_or_string("");
-  if (name.empty()) throw Error(start, "a symbol's name must not be empty");
-  return name;
+  return word_or_string("");
 }
 
 Number Cursor::number() {
