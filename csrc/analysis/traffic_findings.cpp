@@ -2,6 +2,7 @@
 // to blame.
 #include <algorithm>
 #include <optional>
+#include <tuple>
 
 #include "analysis/dimensions.h"
 #include "analysis/findings.h"
