@@ -11,8 +11,6 @@ OpId edge_of(const Module& module, ValueId owner) {
 }
 
 ValueId home_of_indirect(const Module& module, ValueId value) {
-  // Shardy takes one step only: from inside an async op it does not find the edge of a loop.
-  bool finds_edge = true;
   while (true) {
     const OpId owner = module.values[value].owner;
     const Op& op = module.ops[owner];
@@ -21,14 +19,15 @@ ValueId home_of_indirect(const Module& module, ValueId value) {
       const uint32_t index = module.blocks[module.block_of(value)].arguments.position_of(value);
       if (op.kind == OpKind::kAsyncStart && index < op.num_operands) {
         value = module.operand(owner, index);
-        finds_edge = false;
+        // Shardy takes one step only, so it does not get on from a loop's argument to its result.
+        const Op& source = module.ops[module.values[value].owner];
+        if (source.kind == OpKind::kWhile && !source.results().contains(value)) return {};
         continue;
       }
       if (!has_trait(op.kind, trait::kDataFlow)) return {};
       if (op.kind == OpKind::kWhile) value = op.results()[index];
     }
-    const OpId edge =
-        finds_edge && has_trait(op.kind, trait::kDataFlow) ? edge_of(module, value) : OpId();
+    const OpId edge = has_trait(op.kind, trait::kDataFlow) ? edge_of(module, value) : OpId();
     return edge ? module.result(edge) : value;
   }
 }

@@ -39,6 +39,7 @@ void SdyChecker::check_reshard(OpId op) const {
   // The operand's own check may be yet to come, and the algebra needs sound axes.
   const Axes unreduced = module_.axes[before.unreduced];
   check_axes({op}, {&unreduced, 1}, before.mesh, module_.meshes[mesh_of({op}, before)]);
+  if (mesh_of({op}, before) != mesh_of({op}, module_.shardings[out])) return;
   check_kept_reduction(module_, op, before, module_.shardings[out]);
 }
 
