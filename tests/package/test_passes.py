@@ -114,7 +114,7 @@ def test_options_and_defaults_are_shardys(jax):
         ours = {
             option.name: "" if option.kind == "folder" else str(default_of(option)).lower()
             for option in options_of(name).values()
-            if option.keyword != "debug_edge_source_sharding"
+            if option.keyword not in ("debug_edge_source_sharding", "xla_rules")  # Ours alone.
         }
         assert ours == dict(re.findall(r"([\w-]+)=([\w-]*)", str(theirs))), name
 
