@@ -27,25 +27,6 @@ FlatVector<char> printed(const Handle& handle, bool generic, bool locations) {
   });
 }
 
-// Python must copy the text. Handing it over in parts keeps it from being in memory twice.
-nb::str move_into_str(FlatVector<char> text) {
-  constexpr size_t kParts = 8;
-  constexpr size_t kLeastPartBytes = 256 << 10;
-  const std::string_view all(text.data(), text.size());
-  const size_t part_bytes = std::max(all.size() / kParts, kLeastPartBytes);
-  nb::str joined("");
-  for (size_t start = 0, end = 0; start < all.size(); start = end) {
-    end = std::min(all.find('\n', start + part_bytes), all.size());  // Not inside a character.
-    const nb::str part = to_str(all.substr(start, end - start));
-    if (end < all.size()) discard(text.data() + start, end - start);
-    PyObject* grown = joined.release().ptr();
-    PyUnicode_Append(&grown, part.ptr());  // In place, since nothing else refers to it.
-    if (grown == nullptr) throw nb::python_error();
-    joined = nb::steal<nb::str>(grown);
-  }
-  return joined;
-}
-
 // Whether the text had nothing but comments and aliases: no op, not even `module {}`.
 bool is_blank(const Handle& handle) {
   if (handle->blocks[handle->top_block()].first_op) return false;
@@ -72,7 +53,8 @@ void bind_module(nb::module_& m) {
       .def(
           "text",
           [](const Handle& handle, bool generic, bool locations) {
-            return move_into_str(printed(handle, generic, locations));
+            const FlatVector<char> text = printed(handle, generic, locations);
+            return to_str({text.data(), text.size()});
           },
           "generic"_a, "locations"_a)
       .def(

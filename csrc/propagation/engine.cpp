@@ -168,16 +168,28 @@ void Engine::write_back(NodeId id, const Outcome& outcome) {
     if (sharding == seen_[i]) continue;
     const ValueId home = links[i].home;
     if (!home) {
-      throw Error(module_.offset_of(node.op), "a sharding reaches an operand of this ",
-                  module_.name_of(node.op),
-                  " that cannot hold one: it is an argument of a region "
-                  "that shardings do not enter");
+      write_without_home(node.op, static_cast<uint32_t>(i));
+      continue;
     }
     const bool may_be_edge = node.is(Node::kHasViews) && i + 1 == links.size();
     store(home, may_be_edge ? through_manual_edge(node.op, sharding, /*to_store=*/true) : sharding);
     if (is_op) worklist_.announce(home);
     if (!groups_.empty()) write_to_group(home, sharding, id);
   }
+}
+
+// Shardy drops a write to a loop's argument from inside an async op, yet announces it.
+void Engine::write_without_home(OpId op, uint32_t position) {
+  const OpId parent = module_.parent_op(op);
+  if (module_.ops[parent].kind == OpKind::kAsyncStart && position < module_.ops[op].num_operands) {
+    const uint32_t index = module_.arguments(parent).position_of(module_.operand(op, position));
+    if (index < module_.ops[parent].num_operands) {
+      worklist_.announce(module_.operand(parent, index));
+      return;
+    }
+  }
+  throw Error(module_.offset_of(op), "a sharding reaches an operand of this ", module_.name_of(op),
+              " that cannot hold one: it is an argument of a region that shardings do not enter");
 }
 
 void Engine::write_to_group(ValueId home, ShardingId sharding, NodeId id) {

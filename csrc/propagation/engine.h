@@ -55,6 +55,7 @@ class Engine {
   void read(NodeId id);
   bool holds(NodeId id, std::span<const ShardingId> shardings) const;
   void write_back(NodeId id, const Outcome& outcome);
+  void write_without_home(OpId op, uint32_t position);
   void write_to_group(ValueId home, ShardingId sharding, NodeId id);
   ShardingId through_manual_edge(OpId edge, ShardingId sharding, bool to_store);
   void count_change(NodeId id);

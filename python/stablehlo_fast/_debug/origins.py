@@ -11,6 +11,7 @@ from ..ir._store import Store
 from .edits import Edits, quoted
 from .trace import AxisRef, Trace
 
+_NO_HOME = 2**32 - 1  # In a trace, a tensor that cannot hold a sharding.
 _NAME = "sdy.sharding_origins"
 _EDGE, _CONSTRAINT = "sdy.data_flow_edge", "sdy.sharding_constraint"
 _MANUAL = "sdy.manual_computation"
@@ -134,7 +135,8 @@ class Origins:
                 giver = tables.get(tensors[first + source * stride], empty)
                 if origin := giver.origins.get(axis) or giver.origin_of_relative(axis):
                     taker = tensors[first + target * stride]
-                    tables[taker] = tables.get(taker, empty).adding(axis, origin)
+                    if taker != _NO_HOME:
+                        tables[taker] = tables.get(taker, empty).adding(axis, origin)
 
     def write(self, store: Store) -> _core.Module:
         """Returns the module of `store` with the tables on it."""
