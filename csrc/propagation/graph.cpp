@@ -4,6 +4,7 @@
 
 #include "ir/walk.h"
 #include "propagation/homes.h"
+#include "support/prefaulter.h"
 
 namespace sf {
 namespace {
@@ -48,6 +49,9 @@ class GraphBuilder {
     const uint32_t num_results = module_.ops[main].num_results;
     graph_.nodes.items().reserve(module_.ops.size() + num_results + 1);
     graph_.links.items().reserve(module_.uses.size() + module_.values.size() + num_results);
+    // Ops on scalars have no links, which leaves about as many as there are uses.
+    const Prefaulter meanwhile{first_items(graph_.nodes.items(), module_.ops.size()),
+                               first_items(graph_.links.items(), module_.uses.size())};
     graph_.node_of.items().resize(module_.ops.size());
     graph_.first_link_of_home.items().resize(module_.values.size());
 

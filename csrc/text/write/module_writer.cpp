@@ -4,6 +4,7 @@
 #include <deque>
 #include <optional>
 
+#include "support/prefaulter.h"
 #include "text/write/line_templates.h"
 #include "text/write/op_writer.h"
 
@@ -46,6 +47,9 @@ class ModuleWriter {
     // Room that is never written to costs next to nothing, and growing costs a copy.
     const size_t source_bytes = module_.source ? module_.source->text.size() : 0;
     out_.reserve(std::min<size_t>(source_bytes + size_t{128} * module_.ops.size(), 1U << 30));
+    constexpr size_t kLeastBytesOfAnOp = 64;
+    const Prefaulter meanwhile{
+        {out_.open(0), std::min(kLeastBytesOfAnOp * module_.ops.size(), source_bytes)}};
 
     if (locations_ != nullptr) locations_->write_definitions(out_, writer_, /*before_module=*/true);
     begin_op(module_.root, 0, DefaultDialect::kBuiltin);
