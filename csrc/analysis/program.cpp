@@ -2,6 +2,7 @@
 
 #include "analysis/trip_count.h"
 #include "factor/op_rules.h"
+#include "ir/sdy_collectives.h"
 #include "passes/boundary_shardings.h"
 #include "propagation/homes.h"
 #include "sharding/edit.h"
@@ -216,21 +217,17 @@ class ProgramBuilder {
         return constrain(op, place);
       case kOptimizationBarrier:
       case kPropagationBarrier:
-      case kSdyAllGather:
-      case kSdyAllReduce:
-      case kSdyAllSlice:
-      case kSdyAllToAll:
-      case kSdyCollectivePermute:
-      case kSdyReduceScatter:
-      case kReplicatedToUnreduced:
-      case kShardedToUnreduced:
-        for (uint32_t index = 0; index < module_.ops[op].num_results; ++index) {
-          const TensorId from = operand(op, index);
-          move(op, place, from, at_home(module_.result(op, index)));
-        }
-        return;
+        return pass_on(op, place);
       default:
-        return compute(op, place);
+        return is_sdy_collective(module_.ops[op].kind) ? pass_on(op, place) : compute(op, place);
+    }
+  }
+
+  // Each result is its operand, perhaps sharded otherwise.
+  void pass_on(OpId op, PlaceId place) {
+    for (uint32_t index = 0; index < module_.ops[op].num_results; ++index) {
+      const TensorId from = operand(op, index);
+      move(op, place, from, at_home(module_.result(op, index)));
     }
   }
 

@@ -9,10 +9,7 @@ namespace {
 
 using enum OpKind;
 
-bool has_owners(OpKind kind) {
-  return kind == kWhile || kind == kCase || kind == kIf || kind == kOptimizationBarrier ||
-         kind == kManualComputation || kind == kNamedComputation;
-}
+bool has_owners(OpKind kind) { return has_trait(kind, trait::kDataFlow); }
 
 // The arguments of a loop belong to its results.
 IdRange<ValueId> owning_arguments(const Module& module, OpId op) {

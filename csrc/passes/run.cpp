@@ -1,7 +1,9 @@
 // Runs a list of passes on one working copy.
 #include "ir/copy.h"
+#include "ir/sdy_collectives.h"
 #include "passes/passes.h"
 #include "passes/pipeline.h"
+#include "propagation/homes.h"
 #include "propagation/propagate.h"
 #include "sharding/edit.h"
 #include "verify/verify.h"
@@ -75,12 +77,9 @@ void run_pass(Workspace& workspace, const Pass& pass, UserPriorities priorities)
 class Watchdog {
  public:
   explicit Watchdog(Workspace& workspace) : workspace_(workspace), module_(workspace.module) {
-    using enum OpKind;
     // The constraints of these ops tie several shardings together, and almost any pass may change
     // one.
-    for (const OpKind kind :
-         {kSdyAllGather, kSdyAllReduce, kSdyAllSlice, kSdyAllToAll, kSdyCollectivePermute,
-          kSdyReduceScatter, kReplicatedToUnreduced, kShardedToUnreduced}) {
+    for (const OpKind kind : kSdyCollectives) {
       after_every_pass_ |= module_.count(kind) != 0;
     }
   }
@@ -116,18 +115,13 @@ class Watchdog {
 
 // The passes tell manual axes from free ones by name.
 void check_whole_manual_axes(const Module& module) {
-  uint32_t unseen = module.count(OpKind::kManualComputation);
-  for (OpId op{0}; unseen > 0; ++op.index) {
-    if (module.ops[op].kind != OpKind::kManualComputation) continue;
-    --unseen;
-    const Axes manual =
-        module.axes[module.find(module.attributes(op), "manual_axes")->id<AxesId>()];
-    if (std::ranges::any_of(manual, &AxisRef::is_sub_axis)) {
+  scan_ops_of_kind(module, OpKind::kManualComputation, [&](OpId op) {
+    if (std::ranges::any_of(manual_axes_of(module, op), &AxisRef::is_sub_axis)) {
       throw Error(
           module.offset_of(op),
           "the passes take only whole axes in manual_axes; split the axis in the mesh instead");
     }
-  }
+  });
 }
 
 // The passes find functions and meshes by name, in one table.

@@ -1,5 +1,6 @@
 #include "verify/sdy/checker.h"
 
+#include "ir/sdy_collectives.h"
 #include "verify/sdy/edges.h"
 
 namespace sf::verifier {
@@ -51,16 +52,8 @@ void SdyChecker::enter_unusual(OpId id) {
     case kReshard:
     case kShardingConstraint:
       return check_reshard(id);
-    case kSdyAllGather:
-    case kSdyAllReduce:
-    case kSdyAllSlice:
-    case kSdyAllToAll:
-    case kSdyCollectivePermute:
-    case kSdyReduceScatter:
-    case kReplicatedToUnreduced:
-    case kShardedToUnreduced:
-      return check_collective(id);
     default:
+      if (is_sdy_collective(op.kind)) return check_collective(id);
       seen_signatures_[op.signature].is_ordinary = !has_attributes;
   }
 }
