@@ -172,6 +172,22 @@ def test_convert(needs_jax, tmp_path, capsys):
     assert text.read_text() == str(sf.parse(TAN))
 
 
+@pytest.mark.parametrize(
+    ("name", "flags", "start"),
+    [
+        ("a.txt", [], b"module {"),
+        ("a", [], b"module {"),
+        ("a.mlir.bc", [], b"ML\xefR"),
+        ("A.MLIRBC", [], b"ML\xefR"),
+        ("a.bin", ["--target", "current"], b"ML\xefR"),
+    ],
+)
+def test_convert_writes_text_unless_asked_for_an_artifact(needs_jax, tmp_path, name, flags, start):
+    (tmp_path / "in.mlir").write_text(TAN)
+    assert main(["convert", str(tmp_path / "in.mlir"), "-o", str(tmp_path / name), *flags]) == 0
+    assert (tmp_path / name).read_bytes().startswith(start)
+
+
 def test_commands_read_an_artifact_from_standard_input(needs_jax):
     module = sf.parse(SHARDED)
     command = [sys.executable, "-m", "stablehlo_fast", "propagate", "-"]

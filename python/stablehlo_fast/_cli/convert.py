@@ -1,6 +1,6 @@
 """Writes a module as a portable artifact, or as text.
 
-The output is an artifact if --target is given, or if OUT is a file that does not end in .mlir.
+The output is an artifact if --target is given, or if OUT ends in .mlirbc or .bc.
 """
 
 from __future__ import annotations
@@ -27,12 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    to_stream = args.output in (None, "-")
-    if args.target is None and (to_stream or args.output.endswith(".mlir")):
+    if args.target is None and not (args.output or "").lower().endswith((".mlirbc", ".bc")):
         module = load_input(args.file, args)
         write_output(args.output, module._native.encoded_text(args.generic, args.locations))
         return 0
-    if to_stream and sys.stdout and sys.stdout.isatty():
+    if args.output in (None, "-") and sys.stdout and sys.stdout.isatty():
         raise Error("an artifact is binary: give -o OUT, or redirect standard output")
     from .._artifacts.serialize import serialize
 
