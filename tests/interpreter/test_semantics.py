@@ -209,6 +209,12 @@ def test_quantized_ops():
     ).tolist() == [9, 13]
 
 
+@pytest.mark.parametrize(("width", "expected"), [(4, [1, 14]), (8, [1, 254])])
+def test_a_constant_with_unsigned_quantized_storage(width, expected):
+    op = f'"stablehlo.constant"() {{value = dense<[1, -2]> : tensor<2xi{width}>}}'
+    assert run(op, f"2x!quant.uniform<u{width}:f32,0.5>").tolist() == expected
+
+
 def test_dynamic_shapes_come_from_the_operands():
     iota = run("stablehlo.dynamic_iota %0, dim = 1", "2xi32 ?x?xf32", [2, 3])
     assert iota.tolist() == [[0, 1, 2]] * 2

@@ -20,7 +20,8 @@ def constant(op: Op) -> Array:
     value = op.attributes["value"]
     if not isinstance(value, Dense):
         raise Fault("only a dense tensor can be read as a constant")
-    return value.numpy()
+    # Unsigned quantized storage is written as signless integers.
+    return value.numpy().view(op.dtype)
 
 
 def _shape_from(op: Op, sizes: Sequence[Array]) -> Sequence[int]:
