@@ -58,6 +58,20 @@ def test_python_numbers_must_fit_an_integer_type():
             sf.interpret(module, [1, 2], wrong)
 
 
+def test_python_integers_keep_all_their_digits():
+    module = sf.parse(ADD.replace("bf16", "ui64"))
+    assert sf.interpret(module, [1, 2**63 + 1], [0, 0])[0].tolist() == [1, 2**63 + 1]
+    for wrong in ([-1, 2**63], [0.5, 2**63], [np.nan, 1], [2.0**64, 1]):
+        with pytest.raises(sf.Error, match="argument 1 is"):
+            sf.interpret(module, [1, 2], wrong)
+
+
+def test_an_argument_of_a_type_that_numpy_lacks():
+    module = sf.parse("func.func @main(%a: tensor<i3>) { return }")
+    with pytest.raises(sf.Error, match=r":1:1: @main: argument 0 .* no type for i3"):
+        sf.interpret(module, 1)
+
+
 def test_results_belong_to_the_caller():
     x = np.ones(2, np.float32)
     (result,) = sf.interpret(
@@ -82,6 +96,8 @@ def test_which_functions_run():
     assert sf.interpret(sf.parse(text + constant("@main()", 5))) == [5]
     with pytest.raises(sf.Error, match="no function @main to run; the module has @a, @b, @c, @d"):
         sf.interpret(sf.parse(text), function="main")
+    with pytest.raises(sf.Error, match="function must be a name"):
+        sf.interpret(sf.parse(text), function=sf.parse(text).functions["a"])
 
 
 @pytest.mark.parametrize(
@@ -189,6 +205,14 @@ def test_run_flattens_tuples_and_keeps_the_queues(tmp_path):
     )
     with np.load(tmp_path / "out.npz") as saved:
         assert dict(saved) == {"result0": 1, "result1": 2, "outfeed0": 12, "probe_..%2Fsecond_0": 2}
+
+
+def test_run_reads_raw_bytes_into_the_infeed_queue(tmp_path):
+    np.savez(tmp_path / "in.npz", *PAIR.view("V2"))
+    np.save(tmp_path / "queue.npy", PAIR[1, ...].view("V2"))
+    text = QUEUES.replace("i8", "bf16")
+    done = command("run", "-", "in.npz", "--infeed", "queue.npy", stdin=text, cwd=tmp_path)
+    assert "outfeed0: bfloat16[]\n4.0\n" in done.stdout
 
 
 def test_run_tells_a_failed_check_from_bad_input(tmp_path):

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import quote
 
 from .._error import Error
-from .._interpreter.array_files import read_arrays, with_dtype, write_arrays
+from .._interpreter.array_files import read_arrays, write_arrays
 from .._interpreter.entry import entry_points, interpret
 from .._interpreter.fault import CheckFailed
 from .._interpreter.numerics import Array, native
@@ -93,7 +93,7 @@ def _arguments(function: Function, arrays: list[Array]) -> list[Any]:
     def take(type: Type) -> Any:
         if type.kind == "tuple":
             return tuple(map(take, type.members))
-        return None if type.kind == "token" else with_dtype(next(remaining), type.dtype)
+        return None if type.kind == "token" else next(remaining)
 
     types, remaining = [argument.type for argument in function.arguments], iter(arrays)
     if (wanted := sum(map(count, types))) != len(arrays):

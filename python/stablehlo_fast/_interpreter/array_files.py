@@ -16,7 +16,7 @@ import numpy as np
 from .._error import Error
 from .._io.load import read_file
 from .._io.output import write_file
-from .numerics import Array, DType
+from .numerics import Array, is_foreign
 
 _DAMAGE = (ValueError, EOFError, OSError, RuntimeError, TokenError, zipfile.BadZipFile, zlib.error)
 
@@ -36,15 +36,9 @@ def read_arrays(path: str) -> list[Array]:
     return arrays
 
 
-def with_dtype(array: Array, dtype: DType) -> Array:
-    """Gives raw bytes the type of ml_dtypes that is wanted. Any other array stays as it is."""
-    is_raw = array.dtype == np.dtype(f"V{dtype.itemsize}")
-    return array.view(dtype) if is_raw and _is_foreign(dtype) else array
-
-
 def write_arrays(path: str, arrays: Mapping[str, Array]) -> None:
     plain = {
-        name: array.view(f"V{array.itemsize}") if _is_foreign(array.dtype) else array
+        name: array.view(f"V{array.itemsize}") if is_foreign(array.dtype) else array
         for name, array in arrays.items()
     }
     buffer = io.BytesIO()
@@ -55,7 +49,3 @@ def write_arrays(path: str, arrays: Mapping[str, Array]) -> None:
     else:
         raise Error(f"a .npy file holds one array, but there are {len(plain)}; use .npz", path)
     write_file(path, buffer.getvalue())
-
-
-def _is_foreign(dtype: DType) -> bool:
-    return dtype.type.__module__ != "numpy"

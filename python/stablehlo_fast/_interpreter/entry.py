@@ -51,6 +51,8 @@ def interpret(
     """
     if not isinstance(module, Module):
         raise Error(f"interpret takes a Module, from parse or load, not {type(module).__name__}")
+    if not isinstance(function, str | None):
+        raise Error(f"function must be a name, such as 'main', not {function!r}")
     if grid is not None and not (
         isinstance(grid, tuple | list)
         and len(grid) == 2

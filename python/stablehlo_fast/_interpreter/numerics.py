@@ -38,6 +38,11 @@ def is_inexact(dtype: DType) -> bool:
     return kind_of(dtype) in ("float", "complex")
 
 
+def is_foreign(dtype: DType) -> bool:
+    """Whether it is a type of ml_dtypes, which NumPy's files hold as raw bytes."""
+    return dtype.type.__module__ != "numpy"
+
+
 def float_info(dtype: DType) -> Any:
     return ml_dtypes.finfo(dtype)  # type: ignore[no-untyped-call]
 

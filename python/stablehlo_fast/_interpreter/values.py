@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from .._error import Error
 from ..ir import Type
 from .fault import Fault
-from .numerics import Array, convert, is_inexact, kind_of, native
+from .numerics import I64, U64, Array, DType, convert, is_foreign, is_inexact, kind_of, native
 
 
 def fits(shape: tuple[int, ...], type: Type) -> bool:
@@ -39,26 +40,34 @@ def admit(value: Any, type: Type, what: str) -> Any:
             for index, (item, member) in enumerate(zip(value, members, strict=True))
         )
     try:
-        array = np.asarray(value)
+        array, dtype = np.asarray(value), type.dtype
+    except Error as error:
+        raise Fault(f"{what} can't be passed: {error.cause}") from None
     except (ValueError, TypeError) as error:
         raise Fault(f"{what} is not an array: {error}") from None
     if not hasattr(value, "dtype"):
-        array = _adopt(array, type)
+        array = _adopt(value, array, dtype)
+    elif is_foreign(dtype) and array.dtype == np.dtype(f"V{dtype.itemsize}"):
+        array = array.view(dtype)
     elif not array.dtype.isnative:
         array = array.astype(array.dtype.newbyteorder())
-    if array.dtype != type.dtype or not fits(array.shape, type):
-        raise Fault(f"{what} is {describe(array)}, but must be {type} ({type.dtype})")
+    if array.dtype != dtype or not fits(array.shape, type):
+        raise Fault(f"{what} is {describe(array)}, but must be {type} ({dtype})")
     return array
 
 
-def _adopt(array: Array, type: Type) -> Array:
+def _adopt(value: Any, array: Array, dtype: DType) -> Array:
     """Python's numbers have no width, so they take the type's if that loses only precision."""
     if array.dtype.kind not in "biufc":
         return array
-    converted = convert(array, type.dtype)
-    rounds = is_inexact(type.dtype) and (
-        array.dtype.kind != "c" or kind_of(type.dtype) == "complex"
-    )
+    converted = convert(array, dtype)
+    if array.dtype.kind == "f" and dtype in (I64, U64):
+        # NumPy makes floats of a list such as [1, 2**63 + 1], which loses the last digits.
+        try:
+            converted = np.array(value, dtype)
+        except (OverflowError, ValueError):
+            return array
+    rounds = is_inexact(dtype) and (array.dtype.kind != "c" or kind_of(dtype) == "complex")
     return converted if rounds or np.array_equal(native(converted), array) else array
 
 
