@@ -144,6 +144,12 @@ def test_a_dump_folder_with_no_clear_choice_is_refused(tmp_path):
         sf.load(tmp_path)
 
 
+def test_an_unreadable_file_in_a_dump_folder_is_named(tmp_path):
+    (tmp_path / "module.mlir").mkdir()
+    with pytest.raises(sf.Error, match=r"module\.mlir: can't read"):
+        sf.load(tmp_path)
+
+
 def test_jax_objects_keep_their_locations(jax):
     lowered = runpy.run_path(str(MLP.with_suffix(".py")))["lower"]()
     for source in (lowered, lowered.compiler_ir()):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from .._error import Error
+from .load import read_file
 
 # JAX's own text comes first, since only it has names and source lines.
 _PATTERNS = [
@@ -20,7 +21,7 @@ _MAX_LISTED = 10
 def find_module(folder: str) -> str:
     """Returns the file of the only program in `folder`, or of the only one that has a mesh."""
     files = [file for pattern in _PATTERNS for file in sorted(Path(folder).glob(pattern))]
-    sharded = [file for file in files if b"sdy.mesh" in file.read_bytes()]
+    sharded = [file for file in files if b"sdy.mesh" in read_file(str(file))]
     programs: dict[str, Path] = {}
     for file in sharded or files:
         programs.setdefault(file.parent.name, file)
