@@ -227,6 +227,14 @@ def test_special_functions(jax):
         check(jax, function, line, np.linspace(-1, 1, 101), np.abs(line), tolerance=1e-11)
 
 
+@pytest.mark.parametrize("name", ["cosh", "sinh"])
+def test_hyperbolic_functions_round_as_in_jax(jax, name):
+    x = np.float32([*np.linspace(-89, 89, 2001), 0, 1e-20, 90, -np.inf])
+    function = jax.jit(getattr(jax.lax, name))
+    (actual,) = sf.interpret(sf.load(function.lower(x)), x)
+    np.testing.assert_array_max_ulp(actual, np.asarray(function(x)), 3)
+
+
 def test_shape_polymorphic_export(jax):
     def function(x):
         y = jax.numpy.concatenate([x, x[:1] + jax.numpy.arange(x.shape[0])[-1]])
