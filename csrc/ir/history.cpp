@@ -26,6 +26,7 @@ FlatVector<UseId> uses_in_order(const Module& module) {
 void restore_sites(Module& module, SourceText original, std::span<const uint32_t> numbers) {
   auto source = std::make_shared<Source>();
   source->locations = module.source->locations;
+  source->resources = module.source->resources;
   source->name = std::move(original.name);
   source->text = original.text;
   // The module's tables may point into the text that it was parsed from.
