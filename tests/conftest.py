@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from harness.needs import unavailable
 from harness.oracle import Oracle, why_unavailable
 
 # Read when jax starts, so they are set before any test module imports it.
@@ -21,12 +22,8 @@ def pytest_addoption(parser):
 
 @pytest.fixture(scope="session")
 def needs_jax():
-    """Skips the test without the oracle's jax; STABLEHLO_FAST_REQUIRE_ORACLE=1 fails it instead."""
-    reason = why_unavailable()
-    if reason and os.environ.get("STABLEHLO_FAST_REQUIRE_ORACLE") == "1":
-        pytest.fail(reason, pytrace=False)
-    if reason:
-        pytest.skip(reason)
+    if reason := why_unavailable():
+        unavailable(reason)
 
 
 @pytest.fixture(scope="session")

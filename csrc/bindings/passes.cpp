@@ -18,9 +18,15 @@ std::vector<Pass> default_passes() {
   return passes;
 }
 
-// The callback gets a copy, since Python may keep what it is given.
-Observer observer_calling(const Handle& handle, nb::handle after_round) {
+// `after_round` gets a copy of the module, since Python may keep what it is given.
+Observer observer_calling(const Handle& handle, nb::handle after_round, nb::handle before_pass) {
   Observer observer;
+  if (!before_pass.is_none()) {
+    observer.before_pass = [before_pass](size_t pass) {
+      const WithGil acquired;
+      before_pass(pass);
+    };
+  }
   if (!after_round.is_none()) {
     observer.after_round = [&handle, after_round](const Module& module, size_t pass,
                                                   int64_t priority) {
@@ -33,8 +39,8 @@ Observer observer_calling(const Handle& handle, nb::handle after_round) {
 }
 
 Handle run_passes(const Handle& handle, const std::vector<Pass>& passes, Trace* trace,
-                  nb::handle after_round) {
-  Observer observer = observer_calling(handle, after_round);
+                  nb::handle after_round, nb::handle before_pass) {
+  Observer observer = observer_calling(handle, after_round, before_pass);
   observer.trace = trace;
   return call_core(handle, [&](const Control& control) {
     return handle.derive(run(*handle, passes, control, observer));
@@ -42,7 +48,7 @@ Handle run_passes(const Handle& handle, const std::vector<Pass>& passes, Trace* 
 }
 
 Handle run_default_pipeline(const Handle& handle) {
-  return run_passes(handle, propagation_pipeline(false), nullptr, Py_None);
+  return run_passes(handle, propagation_pipeline(false), nullptr, Py_None, Py_None);
 }
 
 template <typename T>
@@ -81,7 +87,7 @@ void bind_passes(nb::module_& m) {
   m.def("import_pipeline", &import_pipeline);
   m.def("propagation_pipeline", &propagation_pipeline, "dedup_functions_fully"_a);
   m.def("run", &run_passes, "module"_a, "passes"_a, "trace"_a.none() = nb::none(),
-        "after_round"_a.none() = nb::none());
+        "after_round"_a.none() = nb::none(), "before_pass"_a.none() = nb::none());
   m.def("propagate", &run_default_pipeline, "module"_a);
 }
 

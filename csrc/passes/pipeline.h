@@ -46,7 +46,7 @@ struct Observer {
   Trace* trace = nullptr;
   // After each user priority but the last; `pass` is a position in the list of passes.
   std::function<void(const Module&, size_t pass, int64_t priority)> after_round;
-  std::function<void(const Module&, size_t pass)> after_pass;
+  std::function<void(size_t pass)> before_pass;
 };
 
 // Leaves `module` as it is. Throws an Error if a pass refuses its input or leaves invalid IR.

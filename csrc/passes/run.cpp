@@ -154,6 +154,7 @@ Module run(const Module& module, std::span<const Pass> passes, const Control& co
   Workspace workspace(working_copy, control, observer.trace);
   Watchdog watchdog(workspace);
   for (size_t index = 0; index < passes.size(); ++index) {
+    if (observer.before_pass) observer.before_pass(index);
     UserPriorities priorities;
     if (observer.after_round) {
       priorities.after_round = [&](int64_t priority) {
@@ -162,7 +163,6 @@ Module run(const Module& module, std::span<const Pass> passes, const Control& co
     }
     run_pass(workspace, passes[index], std::move(priorities));
     watchdog.check_after(passes[index], index + 1 == passes.size());
-    if (observer.after_pass) observer.after_pass(working_copy, index);
     if (control.poll) control.poll();
   }
   return working_copy;

@@ -10,7 +10,7 @@ from harness.samples import ROOT
 from stability.python_surface import PROTOCOLS, members, parameters, public_objects
 from stablehlo_fast import _cli, _core
 from stablehlo_fast._passes.options import TABLES, options_of
-from stablehlo_fast._passes.steps import default_of
+from stablehlo_fast._passes.steps import default_of, pass_names
 
 
 def page(name):
@@ -57,6 +57,17 @@ def test_every_limit_is_listed_with_its_default():
 def test_every_command_has_help_and_a_section(name):
     assert f"stablehlo-fast {name}" in _cli.command_parser(name).format_help()
     assert f"\n## {name}\n" in page("docs/commands.md")
+
+
+@pytest.mark.parametrize("name", _cli.COMMANDS)
+def test_a_commands_section_has_every_flag(name):
+    common, _, rest = page("docs/commands.md").partition("\n## ")
+    section = f"\n## {rest}".partition(f"\n## {name}\n")[2].partition("\n## ")[0]
+    listed_elsewhere = {*pass_names(), *(each.name for each in options_of("propagate").values())}
+    for action in _cli.command_parser(name)._actions:
+        flags = {flag.lstrip("-") for flag in action.option_strings}
+        if flags and not flags & listed_elsewhere:
+            assert any(re.search(rf"`--?{flag}[` =]", common + section) for flag in flags), flags
 
 
 def test_the_readme_lists_every_page_once():

@@ -1,7 +1,6 @@
 """`opt`, the stand-in for sdy_opt."""
 
 import glob
-import os
 import shutil
 import subprocess
 
@@ -9,7 +8,9 @@ import pytest
 
 import stablehlo_fast as sf
 from harness.command import command
+from harness.needs import unavailable
 from harness.samples import CONFLICTS, MLP, SMALL
+from stablehlo_fast import _cli, _core
 
 SPLIT = "// -----\n"
 BAD = """\
@@ -110,8 +111,18 @@ def test_other_errors_than_the_expected_fail(text, unexpected, unmet):
 def test_timing_lists_each_pass():
     done = opt(MLP, "-sdy-propagation-pipeline", "-mlir-timing")
     assert done.stdout == f"{sf.propagate(sf.load(MLP))}\n"
-    for name in ("Parser", "sdy-user-priority-propagate", "Output", "Total"):
+    for name in ("Parser", "Working copy", "sdy-user-priority-propagate", "Output", "Total"):
         assert f"%)  {name}\n" in done.stderr
+
+
+def test_timing_leaves_the_passes_on_one_working_copy(monkeypatch, tmp_path, capsys):
+    calls, run = [], _core.run
+    monkeypatch.setattr(_core, "run", lambda *a, **k: calls.append(len(a[1])) or run(*a, **k))
+    debugging = "-sdy-basic-propagate=debug-sharding-origins"
+    arguments = [str(MLP), "-sdy-import-pipeline", debugging, "-mlir-timing"]
+    assert _cli.main(["opt", *arguments, "-o", str(tmp_path / "out")]) == 0
+    assert calls == [len(_core.import_pipeline()), 1]
+    assert "%)  sdy-basic-propagate\n" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
@@ -132,8 +143,7 @@ def test_bad_usage_exits_1(arguments, message):
 def filecheck():
     found = shutil.which("FileCheck") or max(glob.glob("/usr/lib/llvm-*/bin/FileCheck"), default="")
     if not found:
-        stop = pytest.fail if os.environ.get("STABLEHLO_FAST_REQUIRE_ORACLE") else pytest.skip
-        stop("needs LLVM's FileCheck")
+        unavailable("needs LLVM's FileCheck")
     return found
 
 

@@ -12,7 +12,6 @@ import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 
 from .. import __version__, _cli
 from .._error import Error
@@ -106,7 +105,7 @@ def run(args: argparse.Namespace) -> int:
         _cli.print_problem(problem)
     if not problems or args.output in (None, "-"):
         write_output(args.output, f"{_MARKER}\n".encode().join(outputs))
-    if args.mlir_timing:
+    if args.mlir_timing and sys.stderr:
         sys.stderr.write(timer.table())
     return Parser.failure if problems else 0
 
@@ -136,30 +135,34 @@ def _process(
     args: argparse.Namespace,
     timer: _Timer,
 ) -> bytes:
-    with timer.measure("Parser"):
+    try:
+        timer.start("Parser")
         module = read_module(text, file, limits, args.allow_unregistered_dialect)
-    if args.mlir_timing:
-        for step in steps:
-            with timer.measure(step.native.name):
-                module = run_steps(module, [step])
-    else:
-        module = run_steps(module, steps)
-    with timer.measure("Output"):
+        timer.start("Working copy")
+        module = run_steps(module, steps, lambda step: timer.start(step.native.name))
+        timer.start("Output")
         printed = module._native.encoded_text(args.mlir_print_op_generic, args.mlir_print_debuginfo)
+    finally:
+        timer.stop()
     return printed + b"\n"
 
 
 class _Timer:
+    """Adds up the time of each stage by name. A stage ends when the next one starts."""
+
     def __init__(self) -> None:
         self._seconds: dict[str, float] = {}
+        self._running: tuple[str, float] | None = None
 
-    @contextmanager
-    def measure(self, name: str) -> Iterator[None]:
-        start = time.perf_counter()
-        try:
-            yield
-        finally:
-            self._seconds[name] = self._seconds.get(name, 0) + time.perf_counter() - start
+    def start(self, name: str) -> None:
+        self.stop()
+        self._running = name, time.perf_counter()
+
+    def stop(self) -> None:
+        if self._running:
+            name, since = self._running
+            self._seconds[name] = self._seconds.get(name, 0) + time.perf_counter() - since
+            self._running = None
 
     def table(self) -> str:
         total = sum(self._seconds.values())

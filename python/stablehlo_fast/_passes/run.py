@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
-from functools import reduce
+from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 
 from .. import _core
@@ -27,16 +26,21 @@ def run_named(module: Module, name: str, options: Mapping[str, Value]) -> Module
     return propagated
 
 
-def run_steps(module: Module, steps: Sequence[Step]) -> Module:
+def run_steps(
+    module: Module, steps: Sequence[Step], before_step: Callable[[Step], None] | None = None
+) -> Module:
     for step in steps:
         if step.dump_directory:
             prepare_folder(step.dump_directory)
     native = module._native
     for debugs, group in groupby(steps, lambda step: step.debug_origins or step.debug_edges):
-        if debugs:
-            native = reduce(_run_debugging, group, native)
-        else:
-            native = run_together(native, list(group))
+        if not debugs:
+            native = _run_together(native, list(group), before_step=before_step)
+            continue
+        for step in group:
+            if before_step:
+                before_step(step)
+            native = _run_debugging(native, step)
     return Module(native) if steps else module
 
 
@@ -46,14 +50,18 @@ def _run_debugging(module: _core.Module, step: Step) -> _core.Module:
 
     return run_traced(
         module,
-        lambda before, trace: run_together(before, [step], trace),
+        lambda before, trace: _run_together(before, [step], trace=trace),
         origins=step.debug_origins,
         edges=step.debug_edges,
     )
 
 
-def run_together(
-    module: _core.Module, steps: Sequence[Step], trace: _core.Trace | None = None
+def _run_together(
+    module: _core.Module,
+    steps: Sequence[Step],
+    *,
+    trace: _core.Trace | None = None,
+    before_step: Callable[[Step], None] | None = None,
 ) -> _core.Module:
     """Runs `steps` in one call, so on one working copy."""
 
@@ -61,8 +69,13 @@ def run_together(
         if folder := steps[index].dump_directory:
             _dump(current, folder, f"00.propagation_after_user_priority_{priority}")
 
-    dumps = any(step.dump_directory for step in steps)
-    return _core.run(module, [step.native for step in steps], trace, dump_round if dumps else None)
+    return _core.run(
+        module,
+        [step.native for step in steps],
+        trace,
+        after_round=dump_round if any(step.dump_directory for step in steps) else None,
+        before_pass=(lambda index: before_step(steps[index])) if before_step else None,
+    )
 
 
 def _dump(module: _core.Module, folder: str, name: str) -> None:
