@@ -17,8 +17,8 @@ void print_values(const Module& module, const std::string& function) {
       std::cout << value.op_name << ' ' << value.sharding.value_or("none");
       for (const auto& axes : value.axes) {
         std::cout << " /";
-        for (const auto& [name, pre_size, size] : axes) {
-          std::cout << ' ' << name << ':' << pre_size << ':' << size;
+        for (const stablehlo_fast::Axis& axis : axes) {
+          std::cout << ' ' << axis.name << ':' << axis.pre_size << ':' << axis.size;
         }
       }
       std::cout << '\n';

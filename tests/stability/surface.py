@@ -11,9 +11,9 @@ from stablehlo_fast._passes.steps import default_of, pass_names
 from stablehlo_fast._report.wording import _KINDS
 from stablehlo_fast._why.reasons import REASONS
 
+from .header_surface import c_facts, cpp_facts
 from .python_surface import python_facts
 
-HEADER = ROOT / "csrc/capi/include/stablehlo_fast.h"
 PROGRAM = ROOT / "tests/stability/every_key.mlir"
 NAMED_BY_USERS = (".meshes", ".meshes.*", ".overrides")  # Objects whose keys are not ours.
 
@@ -78,13 +78,6 @@ def json_facts(folder):
     yield from (f"why reason may be {reason}" for reason in REASONS)
 
 
-def c_facts():
-    text = re.sub(r"(?m)//.*|^#.*", "", HEADER.read_text(encoding="utf-8"))
-    declarations = re.findall(r"(?:STABLEHLO_FAST_API|(?=typedef))\s*([^;]*);", text)
-    constants = re.findall(r"STABLEHLO_FAST_\w+ = \d+", text)
-    return [" ".join(each.split()).replace("( ", "(") for each in declarations + constants]
-
-
 def surface(folder):
     parts = {
         "python": python_facts(),
@@ -92,5 +85,6 @@ def surface(folder):
         "pass": pass_facts(),
         "json": json_facts(folder),
         "c": c_facts(),
+        "c++": cpp_facts(),
     }
     return {f"{part} {fact}" for part, facts in parts.items() for fact in facts}

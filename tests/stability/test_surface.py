@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from .header_surface import cpp_facts
 from .python_surface import call_facts
 from .surface import surface
 
@@ -28,9 +29,8 @@ def test_all_that_is_public_is_listed(current, request):
     if request.config.getoption("--update"):  # It only ever adds.
         LISTING.write_text("\n".join(sorted(listed() | current)) + "\n", encoding="utf-8")
     new = sorted(current - listed())
-    assert not new, "to promise these, run `tools/test tests/stability --update`:\n" + "\n".join(
-        new
-    )
+    advice = "to promise these, run `tools/test tests/stability --update`:"
+    assert not new, "\n".join([advice, *new])
 
 
 @pytest.mark.parametrize(
@@ -53,3 +53,40 @@ def test_only_a_compatible_signature_keeps_its_lines(parameters, compatible):
         return set(call_facts("f", scope["f"]))
 
     assert (facts("a: int, b: int = 1, *, c: int = 2") <= facts(parameters)) == compatible
+
+
+WRAPPER = """
+namespace n {
+namespace detail { void hidden(); }
+struct Options { bool first = false; bool second = false; };
+enum class List { kOne = 1 };
+class Handle {
+ public:
+  explicit Handle(int raw) : raw_(raw) {}
+  int get(Options options = {}) const { if (raw_) { return 1; } return raw_; }
+ private:
+  int raw_;
+};
+}"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "compatible"),
+    [
+        ("hidden", "renamed", True),
+        ("raw_", "renamed_", True),
+        ("return 1", "return 2", True),
+        ("second = false;", "second = false; int third = 0;", True),
+        (" private:", "void added(); private:", True),
+        ("bool first", "int third = 0; bool first", False),
+        ("second = false", "second = true", False),
+        ("kOne = 1", "kOne = 2", False),
+        ("options = {}", "options", False),
+        (") const", ")", False),
+        ("int get", "long get", False),
+        (" public:", "", False),
+    ],
+)
+def test_only_a_compatible_wrapper_keeps_its_lines(old, new, compatible):
+    assert old in WRAPPER
+    assert (set(cpp_facts(WRAPPER)) <= set(cpp_facts(WRAPPER.replace(old, new)))) == compatible

@@ -1,5 +1,8 @@
 // The C++17 interface of stablehlo_fast: the C one, with ownership and exceptions. It is all in
 // this header, so it works with any compiler and standard library.
+//
+// Later versions may add fields at the end of a struct, so read fields by name, not with a
+// structured binding.
 #ifndef STABLEHLO_FAST_HPP
 #define STABLEHLO_FAST_HPP
 
@@ -10,6 +13,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "stablehlo_fast.h"
