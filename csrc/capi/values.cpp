@@ -27,8 +27,14 @@ struct stablehlo_fast_value {
 ValueIndex::ValueIndex(const Module& module) : symbols_(module), runs_(module.ops.size()) {
   for (const OpId top : module.ops_in(module.top_block())) {
     const uint32_t start = op_results_.size();
-    walk_outer_first(module, top, [&](OpId op) {
+    uint32_t inner_modules = 0;  // Their shardings name meshes that `symbols_` does not have.
+    const auto enter = [&](OpId op) {
+      if (module.ops[op].kind == OpKind::kModule) ++inner_modules;
+      if (inner_modules != 0) return;
       for (const ValueId result : module.ops[op].results()) op_results_.push_back(result);
+    };
+    walk(module, top, enter, [&](OpId op) {
+      if (module.ops[op].kind == OpKind::kModule) --inner_modules;
     });
     runs_[top] = {start, op_results_.size() - start};
   }

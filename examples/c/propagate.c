@@ -20,12 +20,13 @@ static char* read_all(FILE* file, size_t* size) {
 }
 
 static void print_error(const stablehlo_fast_error* error) {
-  fprintf(stderr, "error: %s", stablehlo_fast_error_file(error));
+  const char* file = stablehlo_fast_error_file(error);
+  fprintf(stderr, "error: %s", file);
   if (stablehlo_fast_error_line(error)) {
     fprintf(stderr, ":%zu:%zu", stablehlo_fast_error_line(error),
             stablehlo_fast_error_column(error));
   }
-  fprintf(stderr, ": %s\n", stablehlo_fast_error_cause(error));
+  fprintf(stderr, "%s%s\n", *file ? ": " : "", stablehlo_fast_error_cause(error));
 }
 
 int main(int argc, char** argv) {

@@ -10,9 +10,9 @@ import pytest
 
 import stablehlo_fast as sf
 from harness.command import command
-from harness.samples import ROOT
+from harness.samples import MLP, ROOT, SMALL
 from stablehlo_fast import _core
-from stablehlo_fast._passes.options import options_of
+from stablehlo_fast._passes.options import TABLES, options_of
 from stablehlo_fast._passes.run import run_named
 from stablehlo_fast._passes.steps import default_of, pass_names
 
@@ -23,7 +23,6 @@ pytestmark = [
         reason="an extension that is built in place comes without the C library",
     ),
 ]
-MLP = ROOT / "examples/mlp.mlir"
 
 
 def run(*arguments, stdin=""):
@@ -131,24 +130,49 @@ def test_a_pass_takes_the_options_that_it_has_in_python(programs, owner):
     assert set(listed.split(", ")) == (expected or {"none"})
 
 
+def test_the_strategies_are_those_of_python(programs):
+    refusal = run(programs / "drive", "propagate", "propagation-strategy=none").stderr
+    choices = options_of("propagate")["propagation_strategy"].choices
+    assert tuple(re.split(", | or ", refusal.partition("expected ")[2])) == choices
+
+
+CHLO = SMALL.replace("stablehlo.abs %arg0 :", "chlo.sinh %arg0 : tensor<8x8xf32> ->")
+
+
+def debugged_loop():
+    passes = "sdy-basic-propagate{debug-sharding-origins debug-propagation-edge-sharding}"
+    module = sf.parse(sample("debug/loop_keeps_attributes_when_edges_sink"))
+    return str(module.run(f"sdy-add-data-flow-edges,{passes}"))
+
+
 # On each of these modules, its option changes the result.
+EFFECTS = [
+    ("propagate", "keep_sharding_rules", True, sample("engine/rules_can_be_kept")),
+    ("propagate", "conservative_propagation", True, sample("engine/reshape_splits_an_axis")),
+    ("propagate", "propagation_strategy", "basic", sample("engine/larger_source_wins_in_aggressive")),
+    ("propagate", "dedup_functions_fully", True, sample("pipeline/callee_is_specialised_for_each_sharding")),
+    ("sdy-propagation-pipeline", "dedup_functions_fully", True, sample("pipeline/callee_is_specialised_for_each_sharding")),
+    ("sdy-basic-propagate", "keep_sharding_rules", True, sample("engine/rules_can_be_kept")),
+    ("sdy-aggressive-propagate", "propagation_strategy", "basic-then-aggressive", sample("engine/basic_then_aggressive_settles_the_easy_ops_first")),
+    ("sdy-op-priority-propagate", "run_op_priority_propagation", False, sample("engine/op_priorities_can_be_turned_off")),
+    ("sdy-lift-inlined-meshes", "use_single_device_mesh_names", False, sample("import/single_device_mesh_under_its_older_name")),
+    ("sdy-unflatten-call-graph", "dedup_functions_fully", True, sample("export/full_deduplication_picks_the_most_called_copy")),
+    ("propagate", "xla_rules", True, CHLO),
+    ("sdy-populate-op-sharding-rules", "xla_rules", True, CHLO),
+    ("sdy-sink-data-flow-edges", "sink_debug_sharding_origins", True, debugged_loop()),
+    ("sdy-sink-data-flow-edges", "sink_debug_propagation_edge_sharding", True, debugged_loop()),
+]  # fmt: skip
+
+
+def test_every_option_of_the_core_has_a_case():
+    options = (option for owner in TABLES for option in options_of(owner).values())
+    assert {each.keyword for each in options if each.field} == {case[1] for case in EFFECTS}
+
+
 @pytest.mark.parametrize(
-    ("owner", "keyword", "value", "file"),
-    [
-        ("propagate", "keep_sharding_rules", True, "engine/rules_can_be_kept"),
-        ("propagate", "conservative_propagation", True, "engine/reshape_splits_an_axis"),
-        ("propagate", "propagation_strategy", "basic", "engine/larger_source_wins_in_aggressive"),
-        ("propagate", "dedup_functions_fully", True, "pipeline/callee_is_specialised_for_each_sharding"),
-        ("sdy-propagation-pipeline", "dedup_functions_fully", True, "pipeline/callee_is_specialised_for_each_sharding"),
-        ("sdy-basic-propagate", "keep_sharding_rules", True, "engine/rules_can_be_kept"),
-        ("sdy-aggressive-propagate", "propagation_strategy", "basic-then-aggressive", "engine/basic_then_aggressive_settles_the_easy_ops_first"),
-        ("sdy-op-priority-propagate", "run_op_priority_propagation", False, "engine/op_priorities_can_be_turned_off"),
-        ("sdy-lift-inlined-meshes", "use_single_device_mesh_names", False, "import/single_device_mesh_under_its_older_name"),
-        ("sdy-unflatten-call-graph", "dedup_functions_fully", True, "export/full_deduplication_picks_the_most_called_copy"),
-    ],
-)  # fmt: skip
-def test_an_option_does_what_it_does_in_python(programs, owner, keyword, value, file):
-    text = sample(file)
+    ("owner", "keyword", "value", "text"), EFFECTS, ids=[" ".join(case[:2]) for case in EFFECTS]
+)
+def test_an_option_does_what_it_does_in_python(programs, owner, keyword, value, text):
     results = []
     for choice in (value, default_of(options_of(owner)[keyword])):
         setting = f" {keyword.replace('_', '-')}={str(choice).lower()} "
@@ -179,6 +203,21 @@ def test_values_and_their_shardings(programs):
         "sdy.named_computation none / /",
         'stablehlo.abs <@mesh, [{"x"}, {}]> / x:1:8 /',
     ]
+
+
+def test_the_values_of_a_nested_module_are_not_its_functions(programs):
+    text = """
+    sdy.mesh @mesh = <["x"=2]>
+    func.func @main() {
+      builtin.module {
+        sdy.mesh @mesh = <["x"=4]>
+        %0 = stablehlo.iota dim = 0 {sdy.sharding = #sdy.sharding_per_value<[<@mesh, [{"x"}]>]>} : tensor<8xf32>
+      }
+      %1 = stablehlo.partition_id : tensor<ui32>
+      return
+    }"""
+    values = output_of(programs / "drive", "values", "main", stdin=text)
+    assert values == "stablehlo.partition_id none\n"
 
 
 def test_the_library_exports_only_what_the_header_declares(prefix):

@@ -4,8 +4,8 @@
 //   failure its outputs are NULL or 0. No exception crosses the interface.
 // - A pointer argument may be NULL only where its comment says so. Other NULLs are refused with an
 //   error; a function that returns no error gives NULL or 0 for them, and `_free` does nothing.
-// - Each handle is freed by its own `_free`, in any order. Strings that are read from a handle are
-//   UTF-8, end with a zero byte, and live as long as it does.
+// - Each handle is freed by its own `_free`, in any order. Strings that are read from a handle end
+//   with a zero byte, and live as long as it does. They are UTF-8 if the module's own names are.
 // - Handles never change, so threads may share them.
 #ifndef STABLEHLO_FAST_H
 #define STABLEHLO_FAST_H
@@ -82,7 +82,8 @@ STABLEHLO_FAST_API void stablehlo_fast_text_free(stablehlo_fast_text* text);
 enum {
   STABLEHLO_FAST_ARGUMENTS = 0,
   STABLEHLO_FAST_RESULTS = 1,
-  STABLEHLO_FAST_OP_RESULTS = 2  // Of the ops in it, at any depth, in the order of the text.
+  // Of the ops in it, at any depth but not in a nested module, in the order of the text.
+  STABLEHLO_FAST_OP_RESULTS = 2
 };
 
 // `function` is a name without its `@`, and `list` is one of the above.
