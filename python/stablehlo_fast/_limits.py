@@ -29,6 +29,8 @@ class Limits(NamedTuple):
 
 
 def checked(limits: Limits) -> Limits:
+    if not isinstance(limits, Limits):
+        raise TypeError(f"limits must be a Limits, not {type(limits).__name__}")
     for name, value in limits._asdict().items():
         if not isinstance(value, int) or not 0 < value < 2**32:
             raise Error(f"the limit {name} must be an integer from 1 to {2**32 - 1}, not {value!r}")

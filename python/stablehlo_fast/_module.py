@@ -101,6 +101,8 @@ def parse(text: str | bytes, *, file: str = "<string>", limits: Limits | None = 
     Raises:
         Error: The text is malformed, or breaks a constraint of StableHLO or sdy.
     """
+    if not isinstance(file, str):
+        raise TypeError(f"file must be a str, not {type(file).__name__}")
     if not isinstance(text, str) or not text.isascii():
         text = _as_utf8(text, file, limits)
     return read_module(text, file, limits, allow_unregistered_dialects=True)

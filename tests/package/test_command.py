@@ -112,9 +112,10 @@ def test_a_write_that_fails_halfway_leaves_the_old_file(tmp_path):
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-def test_a_full_disk_gives_a_plain_message():
+@pytest.mark.parametrize("arguments", [("propagate", MLP), ("--cmake-dir",)])
+def test_a_full_disk_gives_a_plain_message(arguments):
     with open("/dev/full", "wb") as full:
-        done = command("propagate", MLP, stdout=full)
+        done = command(*arguments, stdout=full)
     message = "error: can't write to standard output: no space left on device\n"
     assert (done.returncode, done.stderr) == (2, message)
 

@@ -62,3 +62,9 @@ def test_a_wrong_type_is_a_type_error():
         sf.parse(None)
     with pytest.raises(TypeError, match="Module"):
         sf.propagate(SMALL)
+    with pytest.raises(TypeError, match="commas between passes, not list"):
+        sf.parse(SMALL).run(["symbol-dce"])
+    with pytest.raises(TypeError, match="must be a Limits, not dict"):
+        sf.parse(SMALL, limits={"rank": 8})
+    with pytest.raises(TypeError, match="file must be a str"):
+        sf.parse(SMALL, file=None)

@@ -69,10 +69,12 @@ def _formatter(prog: str) -> argparse.HelpFormatter:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
-    if not arguments or arguments[0] not in COMMANDS:
-        _run_without_command(arguments)
-    parser = command_parser(arguments[0])
+    failure = Parser.failure
     try:
+        if not arguments or arguments[0] not in COMMANDS:
+            return _run_without_command(arguments)
+        parser = command_parser(arguments[0])
+        failure = parser.failure
         args = parser.read(arguments[1:])
         status = int(args.run(args))
         if sys.stdout:
@@ -86,7 +88,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print_problem(_plain(error))
     except KeyboardInterrupt:
         return _INTERRUPTED
-    return parser.failure
+    return failure
 
 
 def print_problem(error: Error, severity: str = "error") -> None:
@@ -103,7 +105,7 @@ def command_parser(name: str) -> Parser:
     return parser
 
 
-def _run_without_command(arguments: Sequence[str]) -> NoReturn:
+def _run_without_command(arguments: Sequence[str]) -> int:
     parser = Parser(
         prog=PROGRAM,
         usage="%(prog)s COMMAND ...",
@@ -118,17 +120,20 @@ def _run_without_command(arguments: Sequence[str]) -> NoReturn:
     if arguments and not arguments[0].startswith("-"):
         parser.error(_unknown_command(arguments[0]))
     if parser.parse_args(arguments).cmake_dir:
-        print(_cmake_dir())
-        parser.exit()
+        _print_cmake_dir()
+        return 0
     parser.print_help(sys.stderr)
-    parser.exit(parser.failure)
+    return parser.failure
 
 
-def _cmake_dir() -> str:
+def _print_cmake_dir() -> None:
     from .. import _core
+    from .._io.output import write_output
 
     # Beside the extension, which an editable install keeps apart from the Python sources.
-    return os.path.join(os.path.dirname(_core.__file__), "lib", "cmake", "stablehlo_fast")
+    folder = os.path.join(os.path.dirname(_core.__file__), "lib", "cmake", "stablehlo_fast")
+    # As bytes: on Windows, `print` would leave a carriage return in a shell's `$(...)`.
+    write_output(None, os.fsencode(folder) + b"\n")
 
 
 def _unknown_command(word: str) -> str:

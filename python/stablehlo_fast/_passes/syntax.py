@@ -19,6 +19,8 @@ _SWITCHES = {
 
 
 def parse_pipeline(text: str) -> list[Step]:
+    if not isinstance(text, str):
+        raise TypeError(f"expected one str, with commas between passes, not {type(text).__name__}")
     reader = _Reader(text)
     steps = reader.read_list(anchor="")
     if reader.at < len(text):
