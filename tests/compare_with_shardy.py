@@ -50,6 +50,10 @@ def main():
                 break
     counts = ", ".join(f"{name}: {count}" for name, count in tally.most_common())
     print(f"{mismatches} mismatches in {tally.total()} programs ({counts})")
+    # A jaxlib that the harness can't drive dies on every program, which is no mismatch.
+    if tally.total() >= 100 and tally["same output"] < tally.total() / 2:
+        print("too few outputs were compared for that to mean anything")
+        return 1
     return 1 if mismatches else 0
 
 
