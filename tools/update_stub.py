@@ -19,9 +19,9 @@ def main() -> int:
     generator.put(_core)
     fresh = generator.get()
     if not parser.parse_args().check:
-        STUB.write_text(fresh)
+        STUB.write_text(fresh, encoding="utf-8", newline="\n")
         return 0
-    committed = STUB.read_text()
+    committed = STUB.read_text(encoding="utf-8")
     if committed == fresh:
         return 0
     sys.stdout.writelines(difflib.unified_diff(committed.splitlines(True), fresh.splitlines(True)))
