@@ -112,6 +112,19 @@ def test_the_command_ranks_all_combinations(tmp_path, module):
     assert traffic == sorted(cost[1] for cost in costs)
 
 
+def test_the_command_lists_each_variant_once(tmp_path):
+    lines = command("sweep", write(tmp_path), "--meshes", "data,model").stdout.splitlines()
+    assert lines.index("") == 1 + 4
+    [marked] = [line for line in lines if "(as traced)" in line]
+    assert marked.endswith("mesh.data=2  mesh.model=4  (as traced)")
+    assert len(ranked(write(tmp_path), "--vary", "x=model", "--vary", "x=P('model')")) == 2
+
+
+def test_the_command_deals_out_the_devices_that_set_gives(tmp_path):
+    rows = ranked(write(tmp_path), "--meshes", "data,model", "--set", "mesh.data=4")
+    assert sorted(int(row["overrides"]["mesh.data"]) for row in rows) == [1, 2, 4, 8, 16]
+
+
 def test_the_command_with_a_file_of_variants(tmp_path):
     variants = json.dumps([{"x": [None, "data"]}, {"x": None, "mesh.data": 8}])
     done = command("sweep", write(tmp_path), "--variants", "-", stdin=variants)

@@ -18,7 +18,7 @@ from .._overrides.apply import apply_overrides
 from .._overrides.specs import setting_text, settings_of
 from .._report.records import size_text
 from .._sweep.sweep import sweep
-from .._sweep.variants import Variant, combined, mesh_shapes, read_variants
+from .._sweep.variants import Variant, changes_nothing, combined, mesh_shapes, read_variants
 from .arguments import add_input, add_json, add_overrides, load_input, overrides_from, read_input
 
 
@@ -59,14 +59,15 @@ def run(args: argparse.Namespace) -> int:
         raise Error("there is nothing to try; give --vary, --meshes or --variants")
     module = load_input(args.file, args)
     common = settings_of(overrides_from(args.set))
-    apply_overrides(module, common)  # A mistake here is no one variant's.
-    variants = _variants(module, args)
-    if {} not in variants:
-        variants.append({})
+    start = apply_overrides(module, common)  # A mistake here is no one variant's.
+    variants = _variants(start, args)
+    unchanged = next((it for it in variants if changes_nothing(start, it)), {})
+    if unchanged not in variants:
+        variants.append(unchanged)
     reports = sweep(module, [common | variant for variant in variants])
     rows = [
         _Row(
-            {key: setting_text(setting) for key, setting in variant.items()},
+            _texts(variant),
             report.peak_bytes_per_device,
             report.traffic_bytes,
             len(report.findings),
@@ -80,9 +81,14 @@ def run(args: argparse.Namespace) -> int:
     if args.json:
         text = json.dumps({"schema": 1, "variants": list(map(asdict, rows))}, indent=2)
     else:
-        text = "\n".join(map(printable, _table(rows, "only --set" if common else "as traced")))
+        mark = "(only --set)" if common else "(as traced)"
+        text = "\n".join(map(printable, _table(rows, _texts(unchanged), mark)))
     write_output(None, text + "\n")
     return 0
+
+
+def _texts(variant: Variant) -> dict[str, str]:
+    return {key: setting_text(setting) for key, setting in variant.items()}
 
 
 def _variants(module: Module, args: argparse.Namespace) -> list[Variant]:
@@ -107,14 +113,16 @@ def _mark_unbeaten(rows: list[_Row]) -> None:
         row.unbeaten = (row.peak_bytes_per_device, row.traffic_bytes) == (memory, traffic)
 
 
-def _table(rows: list[_Row], unchanged: str) -> Iterator[str]:
+def _table(rows: list[_Row], unchanged: dict[str, str], mark: str) -> Iterator[str]:
     width = max(4, len(str(len(rows))))
     yield f"{'rank':>{width}}  {'peak':>10}  {'traffic':>10}  findings  variant"
     for rank, row in enumerate(rows, 1):
-        settings = "  ".join(f"{key}={text}" for key, text in row.overrides.items())
+        words = [f"{key}={text}" for key, text in row.overrides.items()]
+        if row.overrides == unchanged:
+            words.append(mark)
         yield (
             f"{rank:>{width}}{' *'[row.unbeaten]} {size_text(row.peak_bytes_per_device):>10}  "
-            f"{size_text(row.traffic_bytes):>10}  {row.findings:>8}  {settings or f'({unchanged})'}"
+            f"{size_text(row.traffic_bytes):>10}  {row.findings:>8}  {'  '.join(words)}"
         )
     yield ""
     yield "Sizes are estimates, per device. *: no other variant is better on one without being"

@@ -19,12 +19,20 @@ _MOST_VARIANTS = 100_000
 
 
 def combined(choices: Sequence[Sequence[Variant]]) -> list[Variant]:
-    """Every way to take one variant from each list."""
+    """Every way to take one variant from each list, without repeats."""
     _check_count(math.prod(map(len, choices)))
-    return [
+    variants = (
         {key: setting for part in parts for key, setting in part.items()}
         for parts in itertools.product(*choices)
-    ]
+    )
+    return list({tuple(variant.items()): variant for variant in variants}.values())
+
+
+def changes_nothing(module: Module, variant: Variant) -> bool:
+    """Whether it only gives mesh axes the sizes that they have."""
+    shapes = targets_of(module).meshes.values()
+    sizes = {MESH_PREFIX + axis: size for shape in shapes for axis, size in shape.items()}
+    return variant.items() <= sizes.items()
 
 
 def read_variants(data: bytes, file: str) -> list[Variant]:
