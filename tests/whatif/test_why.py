@@ -203,7 +203,7 @@ def test_lines_of_a_jax_program(jax):
         ("params['w']", "did you mean params['w"),
         ("model.py:20", "did you mean /src/net/model.py:14, /src/net/model.py:13 or"),
         ("other.py:12", "did you mean /src/net/model.py:12"),
-        (3, "found a int"),
+        (3, "found 3"),
     ],
 )
 def test_unknown_tensors(tensor, message):

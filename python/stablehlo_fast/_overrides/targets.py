@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -11,6 +12,7 @@ from .._error import Error
 from .._module import Module
 from .._names import main_function, names_of
 from ..ir import Operation, Value
+from .calls import Calls
 from .naming import matching_file, matching_names, nearest_lines, nearest_names, split_line
 
 Line = tuple[str, int]
@@ -39,6 +41,7 @@ class _Constraint:
     op: Operation
     line: Line  # In the user's code, or else in the MLIR text.
     caller: Line | None  # Of the function that holds the line.
+    vmaps: int  # In its name stack.
 
 
 _cache: WeakKeyDictionary[Module, Targets] = WeakKeyDictionary()
@@ -86,7 +89,7 @@ class Targets:
         if found := matching_names(key, self._names):
             return [self._tensors[position] for position in found]
         if line := split_line(key):
-            return [_constraint_target(key, op) for op in self._constraints_at(*line)]
+            return _constraint_targets(key, self._constraints_at(*line))
         verb = "matches" if "*" in key or "?" in key else "is named"
         raise Error(f"no input or output {verb} {key}{nearest_names(key, self._names)}")
 
@@ -105,35 +108,36 @@ class Targets:
                     axes.setdefault(axis.name, op)
         return axes
 
-    def line_of(self, op: Operation) -> Line:
-        place = _core.user_line(self.module._native, [op._index])
+    def line_of(self, op: Operation, *calls: Operation) -> Line:
+        place = _core.user_line(self.module._native, [it._index for it in (op, *calls)])
         return place or (self.module._native.file, op.position.line if op.position else 0)
 
-    @cached_property
-    def _constraints(self) -> list[_Constraint]:
-        constraints = []
+    def _constraints(self) -> Iterator[_Constraint]:
+        """One in a callee comes once for each call."""
+        calls = Calls(self.module)
         for op in self.module.operation.walk("sdy.sharding_constraint"):
-            line = self.line_of(op)
-            stack = [(frame.file, frame.line) for frame in op.location.frames]
-            outer = stack[stack.index(line) + 1 :] if line in stack else []
-            constraints.append(_Constraint(op, line, outer[0] if outer else None))
-        return constraints
+            frames = [(frame.file, frame.line) for frame in op.location.frames]
+            for stack in calls.stacks_of(op):
+                line = self.line_of(*stack)
+                outer = frames[frames.index(line) + 1 :] if line in frames else []
+                vmaps = sum((it.location.name or "").count("vmap(") for it in stack)
+                yield _Constraint(op, line, outer[0] if outer else None, vmaps)
 
     @cached_property
-    def _constraints_by_line(self) -> dict[Line, list[Operation]]:
+    def _constraints_by_line(self) -> dict[Line, list[_Constraint]]:
         own: dict[Line, list[_Constraint]] = {}
-        for constraint in self._constraints:
+        for constraint in self._constraints():
             own.setdefault(constraint.line, []).append(constraint)
-        by_line: dict[Line, list[Operation]] = {}
+        by_caller: dict[Line, list[_Constraint]] = {}
         # The constraints of a helper function all have one line, so its calls name them too.
         for constraints in own.values():
             if len({constraint.caller for constraint in constraints}) > 1:
                 for constraint in constraints:
                     if constraint.caller:
-                        by_line.setdefault(constraint.caller, []).append(constraint.op)
-        return by_line | {line: [it.op for it in found] for line, found in own.items()}
+                        by_caller.setdefault(constraint.caller, []).append(constraint)
+        return by_caller | own
 
-    def _constraints_at(self, file: str, line: int) -> list[Operation]:
+    def _constraints_at(self, file: str, line: int) -> list[_Constraint]:
         lines = self._constraints_by_line
         if not lines:
             raise Error(f"no sharding constraint at {file}:{line}; the module has none")
@@ -144,8 +148,9 @@ class Targets:
                 f"did you mean {nearest_lines(known, line, lines)}?"
             )
         # Inside shard_map, JAX adds constraints of its own under the names of other primitives.
-        ops = lines[known, line]
-        return [op for op in ops if (op.location.name or "").endswith("sharding_constraint")] or ops
+        found = lines[known, line]
+        own = [it for it in found if (it.op.location.name or "").endswith("sharding_constraint")]
+        return own or found
 
 
 def _slot(value: Value, batch_dims: tuple[int, ...] = ()) -> Slot:
@@ -153,9 +158,21 @@ def _slot(value: Value, batch_dims: tuple[int, ...] = ()) -> Slot:
     return Slot(len(value.type.shape or ()), sharding.mesh_name if sharding else None, batch_dims)
 
 
-def _constraint_target(key: str, op: Operation) -> Target:
-    value = op.results[0]
+def _constraint_targets(key: str, constraints: list[_Constraint]) -> list[Target]:
+    """Open dimensions count as batch dimensions if there is a `vmap` for each."""
+    values = [constraint.op.results[0] for constraint in constraints]
+    open_dims = list(map(_open_dims, values))
+    # The backward pass of a checkpoint repeats the names of the forward pass.
+    fewest: dict[tuple[int, ...], int] = {}
+    for dims, constraint in zip(open_dims, constraints, strict=True):
+        fewest[dims] = min(constraint.vmaps, fewest.get(dims, constraint.vmaps))
+    label = f"the constraint at {key}"
+    return [
+        Target(label, value._index, _slot(value, dims if len(dims) == fewest[dims] else ()))
+        for value, dims in zip(values, open_dims, strict=True)
+    ]
+
+
+def _open_dims(value: Value) -> tuple[int, ...]:
     dims = value.sharding.dims if value.sharding else ()
-    open_dims = tuple(position for position, dim in enumerate(dims) if dim.is_open)
-    is_batched = len(open_dims) == (op.location.name or "").count("vmap(")
-    return Target(f"the constraint at {key}", value._index, _slot(value, open_dims * is_batched))
+    return tuple(position for position, dim in enumerate(dims) if dim.is_open)

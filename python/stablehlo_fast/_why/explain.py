@@ -54,7 +54,7 @@ def why(
         Error: There is no such tensor. The message has the nearest ones.
     """
     if not isinstance(tensor, str):
-        raise Error(f"expected a tensor's name or file:line, found a {type(tensor).__name__}")
+        raise Error(f"expected a tensor's name or file:line, found {tensor!r:.80}")
     module = load(source)
     program = Program(apply_overrides(module, overrides), names_of(module))
     subjects = subjects_of(program, tensor)
@@ -112,12 +112,12 @@ def _folded(program: Program, hops: Sequence[int | None]) -> Json:
     """A route can have thousands of hops, so only those at its ends are looked at."""
     head = list(islice(_lines(program, hops), 2 * _LINES_AT_EACH_END + 2))
     if len(head) < 2 * _LINES_AT_EACH_END + 2:
-        return {"path": [_line(*line) for line in head]}
+        return {"path": [_line(place, ops) for place, ops, _ in head]}
     head = head[:_LINES_AT_EACH_END]
     tail = list(islice(_lines(program, hops[::-1]), _LINES_AT_EACH_END))
     skipped = len(hops) - head[-1][2] - tail[-1][2]
-    path = [_line(*line) for line in head] + [{"skipped_ops": skipped}]
-    return {"path": path + [_line(place, ops[::-1], 0) for place, ops, _ in reversed(tail)]}
+    path = [_line(place, ops) for place, ops, _ in head] + [{"skipped_ops": skipped}]
+    return {"path": path + [_line(place, ops[::-1]) for place, ops, _ in reversed(tail)]}
 
 
 def _lines(
@@ -137,7 +137,7 @@ def _lines(
         yield place, [label for _, label, _ in found], found[-1][2]
 
 
-def _line(place: Place | None, ops: list[str], _: int) -> Json:
+def _line(place: Place | None, ops: list[str]) -> Json:
     return {**place_as_json(place), "ops": list(dict.fromkeys(ops))}
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from .. import _core
 from .._module import Module
 from .._names import Names, main_function
+from .._overrides.calls import Calls
 from .._report.records import Place, Spec
 from ..ir import Operation, Value
 
@@ -56,25 +57,15 @@ class Program:
 
     def place_of(self, op: Operation) -> Place | None:
         """The user's line, or without locations, the line of the MLIR text."""
-        if line := _core.user_line(self.module._native, self._stack(op)):
+        stack = self._calls.stacks_of(op)[0]  # The call graph is flat, so there is no other.
+        if line := _core.user_line(self.module._native, [it._index for it in stack]):
             return Place(*line)
         position = None if self._has_locations else op.position
         return Place(position.file, position.line) if position else None
 
-    def _stack(self, op: Operation) -> list[int]:
-        stack = [op._index]
-        outer: Operation | None = op
-        while outer is not None:
-            if outer.name == "func.func" and outer._symbol in self._calls:
-                outer = self._calls[outer._symbol]
-                stack.append(outer._index)
-            outer = outer.parent
-        return stack
-
     @cached_property
-    def _calls(self) -> dict[str, Operation]:
-        """The call graph is flat, so a function has one call at most."""
-        return {op._symbol: op for op in self.module.operation.walk("func.call")}
+    def _calls(self) -> Calls:
+        return Calls(self.module)
 
     @cached_property
     def _has_locations(self) -> bool:
@@ -135,7 +126,7 @@ def label_of(op: Operation) -> str:
         if op.name in ("func.func", "func.call"):
             return "call"
     if op.name == "stablehlo.custom_call":
-        return f"custom call {op.attributes['call_target_name']}"
+        return f"custom_call {op.attributes['call_target_name']}"
     return _JAX_NAMES.get(op.name) or op.name.partition(".")[2] or op.name
 
 
