@@ -10,6 +10,16 @@ namespace {
 
 using enum OpKind;
 
+// A custom call for which XLA has no partitioner, of its own or from the user.
+bool is_kernel(const Module& module, OpId op) {
+  if (module.ops[op].kind != kCustomCall) return false;
+  constexpr std::string_view kPrefixes[] = {
+      "AllocateBuffer", "CustomSPMDPartitioning", "SPMD", "Sharding", "X64", "_SPMD", "xla.sdy."};
+  const std::string_view target = module.find_text(module.attributes(op), "call_target_name");
+  return std::ranges::none_of(kPrefixes,
+                              [&](std::string_view prefix) { return target.starts_with(prefix); });
+}
+
 // Works out one plan, for a step that has not been seen before.
 class Partitioner {
  public:
@@ -38,7 +48,7 @@ class Partitioner {
       plan_written_collective();
     } else if (rule && projection_.project(module_.rules[rule], layouts_)) {
       plan_by_rule();
-    } else if (mesh_ && (rule || is_opaque_call(module_, step_.op))) {
+    } else if (mesh_ && (rule || is_kernel(module_, step_.op))) {
       plan_on_whole_tensors(rule ? Cause::kMismatch : Cause::kNoRule);
     }
   }
@@ -178,9 +188,21 @@ class Partitioner {
         }
       }
     }
+    if (is_kernel(module_, step_.op)) keep_lone_factors_whole();
     for (const Slot& slot : projection_.slots()) {
       blocked_ |= forms_.mask_of(module_.axes[slot.overflow]);
       if (!splittable_[slot.factor]) blocked_ |= forms_.mask_of(module_.axes[slot.axes]);
+    }
+  }
+
+  // JAX's rule for a kernel such as `eigh` ties the batch together, and gives each other dimension
+  // a plain factor of its own. The kernel needs those whole.
+  void keep_lone_factors_whole() {
+    SmallVector<uint32_t> uses(splittable_.size());
+    for (const Slot& slot : projection_.slots()) ++uses[slot.factor];
+    for (uint32_t factor = 0; factor < uses.size(); ++factor) {
+      const bool is_plain = projection_.rule().factors[factor].kind == FactorKind::kPlain;
+      if (is_plain && uses[factor] == 1) splittable_[factor] = false;
     }
   }
 
@@ -342,16 +364,6 @@ class Partitioner {
 };
 
 }  // namespace
-
-bool is_opaque_call(const Module& module, OpId op) {
-  if (module.ops[op].kind != kCustomCall || module.ops[op].rule) return false;
-  // XLA has a partitioner for these, or the user has given it one.
-  constexpr std::string_view kPrefixes[] = {
-      "AllocateBuffer", "CustomSPMDPartitioning", "SPMD", "Sharding", "X64", "_SPMD", "xla.sdy."};
-  const std::string_view target = module.find_text(module.attributes(op), "call_target_name");
-  return std::ranges::none_of(kPrefixes,
-                              [&](std::string_view prefix) { return target.starts_with(prefix); });
-}
 
 Plan Planner::plan(const Step& step) {
   const Program& program = subject_.program;

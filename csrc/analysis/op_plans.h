@@ -73,7 +73,4 @@ class Planner {
   SmallVector<uint32_t, 16> key_;
 };
 
-// A custom call that XLA can only run on whole tensors.
-bool is_opaque_call(const Module& module, OpId op);
-
 }  // namespace sf

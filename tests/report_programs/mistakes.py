@@ -291,6 +291,17 @@ def scan_over_sharded_layers(fixed):
     return lower(forward, params, d.array((4096, WIDTH), "data"))
 
 
+@mistake("op-along-sharded-dimension")
+def matrices_factored_across_devices(fixed):
+    d = Devices(data=2, model=4)
+
+    def whiten(moments):
+        return jnp.linalg.cholesky(moments, symmetrize_input=False)  # mistake
+
+    spec = (("data", "model"),) if fixed else ("data", "model")
+    return lower(whiten, d.array((BATCH, WIDTH, WIDTH), *spec))
+
+
 @mistake("unreached-tensor")
 def moments_made_from_shapes(fixed):
     d = Devices(data=8)
