@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/callers.h"
 #include "passes/pipeline.h"
 
 namespace sf {
@@ -90,6 +91,7 @@ class Summariser {
   void add_traffic(const Traffic& traffic) {
     FlatMap<std::array<uint32_t, 8>, size_t> positions;
     std::vector<TrafficRow>& rows = analysis_.traffic;
+    std::vector<std::vector<Share>> shares_by_place(subject_.places.ids().size());
     for (const Event& event : traffic.events) {
       const Collective& collective = event.collective;
       if (collective.kind == CollectiveKind::kNone) continue;
@@ -103,6 +105,13 @@ class Summariser {
       if (position == rows.size())
         rows.push_back({collective, event.cause, step.place, op, event.from});
       rows[position].count = plus(rows[position].count, event.runs);
+      if (step.place) {
+        shares_by_place[step.place.index].push_back(
+            {event.step, static_cast<uint32_t>(position), event.runs});
+      }
+    }
+    for (const std::vector<Share>& shares : shares_by_place) {
+      if (shares.size() > 1) add_callers(shares);
     }
     std::ranges::stable_sort(rows, std::greater(), [](const TrafficRow& row) {
       return times(row.collective.bytes, row.count);
@@ -115,6 +124,7 @@ class Summariser {
       FindingRow row{.blamed = party(example.blamed),
                      .rival = party(example.rival),
                      .seconded_by = party(example.seconded_by)};
+      tell_apart(example, row.blamed, row.rival);
       if (example.step) {
         row.op = label_of(program_.steps[example.step]);
         row.op_place = program_.steps[example.step].place;
@@ -142,6 +152,13 @@ class Summariser {
 
  private:
   using Groups = FlatMap<std::array<uint32_t, 5>, size_t>;
+
+  // What one step adds to a row of traffic.
+  struct Share {
+    StepId step;
+    uint32_t row;
+    int64_t runs;
+  };
 
   StringId label_of(const Step& step) {
     StringId& label = labels_.grown_to(module_.ops[step.op].signature);
@@ -176,14 +193,39 @@ class Summariser {
   Party party(TensorId id) const {
     if (!id) return {};
     const Tensor& tensor = program_.tensors[id];
-    return {tensor.stated, position_of(id), program_.place_of(id), caller_of(tensor.producer),
-            tensor.form};
+    return {tensor.stated, position_of(id), program_.place_of(id), {}, tensor.form};
   }
 
-  // The next frame of the user's, outward from a step's place.
-  PlaceId caller_of(StepId id) const {
-    const SiteId site = id ? module_.ops[program_.steps[id].op].site : SiteId();
-    return site ? subject_.places.beyond(program_.steps[id].place, site) : PlaceId();
+  void tell_apart(const Example& example, Party& blamed, Party& rival) {
+    if (!blamed.place || blamed.place != rival.place) return;
+    const StepId steps[] = {program_.tensors[example.blamed].producer,
+                            program_.tensors[example.rival].producer};
+    const FlatVector<PlaceId> callers = telling_callers(subject_, steps);
+    blamed.caller = callers[0];
+    rival.caller = callers[1];
+  }
+
+  // `shares` are those of one line, in program order.
+  void add_callers(std::span<const Share> shares) {
+    FlatVector<StepId> steps;
+    for (const Share& share : shares) steps.push_back(share.step);
+    const FlatVector<PlaceId> callers = telling_callers(subject_, steps);
+    struct Total {
+      uint32_t row;
+      PlaceId caller;
+      int64_t runs = 0;
+    };
+    std::vector<Total> totals;
+    FlatMap<std::array<uint32_t, 2>, size_t> positions;
+    for (uint32_t index = 0; index < callers.size(); ++index) {
+      if (!callers[index]) continue;
+      const Share& share = shares[index];
+      const size_t at = positions.get_or_add({share.row, callers[index].index}, totals.size());
+      if (at == totals.size()) totals.push_back({share.row, callers[index]});
+      totals[at].runs = plus(totals[at].runs, share.runs);
+    }
+    std::ranges::stable_sort(totals, std::greater(), &Total::runs);
+    for (const Total& total : totals) analysis_.traffic[total.row].callers.push_back(total.caller);
   }
 
   TensorRow row_of(TensorId id) {
@@ -192,7 +234,6 @@ class Summariser {
                   .place = program_.place_of(id),
                   .position = position_of(id),
                   .is_annotated = tensor.stated != Stated::kNobody,
-                  .value = tensor.home,
                   .count = 1};
     if (row.position == UINT32_MAX) {
       const Step* step = tensor.producer ? &program_.steps[tensor.producer] : nullptr;

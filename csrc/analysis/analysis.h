@@ -16,7 +16,6 @@ struct TensorRow {
   AxesId manual_axes = kNoAxes;
   uint32_t position = 0;  // Of an input among the inputs, or of an output after them.
   bool is_annotated = false;
-  ValueId value;
   int64_t count = 0;
 };
 
@@ -27,6 +26,7 @@ struct TrafficRow {
   StringId op;
   FormId form;
   int64_t count = 0;
+  std::vector<PlaceId> callers;  // See callers.h. The costliest first.
 };
 
 struct MemoryRow {
@@ -40,7 +40,7 @@ struct Party {
   Stated stated = Stated::kNobody;
   uint32_t position = UINT32_MAX;  // As in TensorRow.
   PlaceId place;
-  PlaceId caller;  // Models often state all their constraints through one helper function.
+  PlaceId caller;  // Only if its rival has the same place.
   FormId form;     // No id if there is no such party.
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/mesh_math.h"
 #include "sharding/edit.h"
 
 namespace sf {
@@ -9,13 +10,9 @@ namespace {
 
 using enum CollectiveKind;
 
-bool overlaps_any(const AxisRef& axis, Axes others) {
-  return std::ranges::any_of(others, [&](const AxisRef& other) { return overlap(axis, other); });
-}
-
 int32_t dim_overlapping(const Forms& forms, FormId form, const AxisRef& axis) {
   for (size_t dim = 0; dim < forms.shape(form).size(); ++dim) {
-    if (overlaps_any(axis, forms.axes_on(form, dim))) return static_cast<int32_t>(dim);
+    if (overlaps_any(forms.axes_on(form, dim), axis)) return static_cast<int32_t>(dim);
   }
   return -1;
 }
@@ -47,7 +44,7 @@ SmallVector<Collective, 3> collectives_between(Subject& subject, FormId from, Fo
   AxisList summed;
   bool scatters = false;
   for (const AxisRef& axis : forms.unreduced(from)) {
-    if (overlaps_any(axis, forms.unreduced(to))) continue;
+    if (overlaps_any(forms.unreduced(to), axis)) continue;
     summed.push_back(axis);
     scatters |= dim_overlapping(forms, to, axis) >= 0;
   }
@@ -60,7 +57,7 @@ SmallVector<Collective, 3> collectives_between(Subject& subject, FormId from, Fo
     tiles_only_shrink &= forms.shards_on(to, dim) % forms.shards_on(from, dim) == 0;
     for (const AxisRef& axis :
          unshared(forms.axes_on(from, dim), forms.axes_on(to, dim), forms.mesh(from))) {
-      if (overlaps_any(axis, forms.unreduced(to))) continue;
+      if (overlaps_any(forms.unreduced(to), axis)) continue;
       const int32_t target = dim_overlapping(forms, to, axis);
       (target >= 0 && static_cast<size_t>(target) != dim ? moved : dropped).push_back(axis);
     }
@@ -119,8 +116,7 @@ AxesId axes_of_groups(Subject& subject, const Step& step) {
   const size_t count =
       std::min(static_cast<size_t>(times(shape[0], shape[1])), groups->text.size());
   const Mesh& mesh = subject.symbols.mesh(scope.manual_mesh);
-  int64_t stride = 1;
-  for (const MeshAxis& axis : mesh.axes) stride *= axis.size;
+  int64_t stride = devices_of(mesh);
   for (const MeshAxis& axis : mesh.axes) {
     stride /= axis.size;
     const auto coordinate = [&](size_t at) {

@@ -71,6 +71,14 @@ FormId Evidence::stated_form(TensorId annotation) const {
   return subject.forms[stated].is_uneven() ? stated : tensor.form;
 }
 
+bool Evidence::is_gathered_anyway(const Event& event, StringId axis) const {
+  const Step& step = subject.program.steps[event.step];
+  if (event.collective.kind != CollectiveKind::kAllGather || step.num_results == 0) return false;
+  const TensorId result = subject.program.results(step)[0];
+  const bool is_batch = !is_weight(result) && subject.forms.dim_of(event.from, axis) == 0;
+  return !is_batch && (traffic.later_uses[result].gathers & subject.forms.mask_of(axis)) != 0;
+}
+
 std::vector<Finding> find_mistakes(Subject& subject, const Trace& trace, Traffic& traffic,
                                    const Memory& memory) {
   Evidence evidence{

@@ -82,6 +82,15 @@ struct Evidence {
   PlaceId line_of(TensorId annotation) const;
   // The form that an annotation asks for, before the pipeline cuts it to what divides.
   FormId stated_form(TensorId annotation) const;
+  bool is_weight(TensorId tensor) const {
+    return subject.program.tensors[tensor].is_stored && traffic.later_uses[tensor].as_weight;
+  }
+  // Whether a later product would have gathered over this axis, had the event not.
+  bool is_gathered_anyway(const Event& event, StringId axis) const;
+
+  void report(FindingKind kind, PlaceId place, const Event& event, const Example& example) {
+    findings.add(kind, place, event.total_bytes, event.runs, example);
+  }
 };
 
 // Also refines the cause of each event.

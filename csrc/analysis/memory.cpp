@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/state.h"
+#include "analysis/signature.h"
 
 namespace sf {
 namespace {
@@ -47,8 +47,8 @@ class Allocator {
   // Named by the first tensor that lives in it.
   struct Buffer {
     uint32_t last_use = 0;
-    uint32_t first_use =
-        UINT32_MAX;          // A fused user counts at the time of the op that it is fused into.
+    // A fused user counts at the time of the op that it is fused into.
+    uint32_t first_use = UINT32_MAX;
     bool is_needed = false;  // Some user cannot compute it for itself.
     bool is_fused = false;
     bool is_lent = false;     // It lies in a loop's carry or in a donated input.
@@ -66,16 +66,15 @@ class Allocator {
     has_donor_.resize(program_.outputs.size());
     FlatMap<FormId, uint32_t> offered;
     for (const TensorId input : program_.inputs) {
-      const NamedAttrs attributes =
-          attributes_at(module, program_.main, "arg_attrs", program_.inputs.position_of(input));
-      const Attr* alias = module.find(attributes, "tf.aliasing_output");
-      const Attr* donor = module.find(attributes, "jax.buffer_donor");
-      if (alias && alias->kind == AttrKind::kInteger && alias->ints[0] >= 0 &&
-          alias->ints[0] < has_donor_.size()) {
-        has_donor_[static_cast<size_t>(alias->ints[0])] = buffers_[input].is_mutable = true;
-      } else if (donor && donor->kind == AttrKind::kInteger && donor->ints[0] != 0) {
+      const uint32_t position = program_.inputs.position_of(input);
+      if (!is_donated(module, program_.main, position)) continue;
+      buffers_[input].is_mutable = true;
+      const int64_t alias = module.find_integer(
+          argument_attributes(module, program_.main, position), kAliasAttribute, -1);
+      if (alias >= 0 && alias < has_donor_.size()) {
+        has_donor_[static_cast<size_t>(alias)] = true;
+      } else {
         ++offered[program_.tensors[input].form];
-        buffers_[input].is_mutable = true;
       }
     }
     for (const TensorId output : program_.outputs) {

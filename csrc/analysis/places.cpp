@@ -1,6 +1,7 @@
 #include "analysis/places.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace sf {
 namespace {
@@ -60,24 +61,18 @@ PlaceId Places::resolve(LocId root) {
   return resolved_[root].place;
 }
 
-PlaceId Places::beyond(PlaceId inner, SiteId site) {
-  for (LocId id = module_.source->sites[site].location; id;) {
+void Places::append_frames(SiteId site, Authorship authorship, CallStack& stack) {
+  const LocId root = site ? module_.source->sites[site].location : LocId();
+  SmallVector<LocId, 32> pending;
+  if (root) pending.push_back(root);
+  while (!pending.empty() && stack.size() < kCallStackDepth) {
+    const LocId id = pending.pop_back();
+    const PlaceId best = resolve(id);
+    if (!best || places_[best].authorship > authorship) continue;
     const Location& location = module_.source->locations[id];
-    if (location.kind == LocKind::kCallSite && resolve(location.children[0]) == inner) {
-      const PlaceId outer = resolve(location.children[1]);
-      return outer && places_[outer].authorship == Authorship::kUser ? outer : PlaceId();
-    }
-    id = location.children.empty() ? LocId() : location.children.back();
+    if (location.kind == LocKind::kFile) stack.push_back(best);
+    for (const LocId child : std::views::reverse(location.children)) pending.push_back(child);
   }
-  return {};
-}
-
-std::string_view name_in_location(const Module& module, ValueId value) {
-  const SiteId site = module.site_of(value);
-  const LocId id = site ? module.source->sites[site].location : LocId();
-  if (!id) return {};
-  const Location& location = module.source->locations[id];
-  return location.kind == LocKind::kName ? location.text : std::string_view();
 }
 
 }  // namespace sf

@@ -19,6 +19,10 @@ struct Place {
 };
 using PlaceId = Id<struct PlaceTag>;
 
+// The innermost frames, from the inside out.
+constexpr uint32_t kCallStackDepth = 6;
+using CallStack = SmallVector<PlaceId, kCallStackDepth>;
+
 // Equal files and lines have equal ids. Each location is read once.
 class Places {
  public:
@@ -32,8 +36,8 @@ class Places {
     return location ? better(resolve(location), caller) : caller;
   }
 
-  // The frame of the user's that follows `inner` in the call stack of `site`, if there is one.
-  PlaceId beyond(PlaceId inner, SiteId site);
+  // Adds the site's frames of this authorship or a better one, until the stack is full.
+  void append_frames(SiteId site, Authorship authorship, CallStack& stack);
 
   const Place& operator[](PlaceId id) const { return places_[id]; }
   IdRange<PlaceId> ids() const { return places_.ids(); }
@@ -61,8 +65,5 @@ class Places {
   Strings files_;
   FlatMap<Line, PlaceId> by_line_;
 };
-
-// The outermost name in a value's location: for an argument from JAX, its pytree path.
-std::string_view name_in_location(const Module& module, ValueId value);
 
 }  // namespace sf

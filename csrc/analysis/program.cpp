@@ -82,7 +82,7 @@ class ProgramBuilder {
   }
 
   void open_scope(bool is_loop) {
-    Scope scope = program_.scopes[scope_];
+    const Scope scope = program_.scopes[scope_];
     scope_ = program_.scopes.add({.parent = scope_,
                                   .first_step = program_.steps.next_id(),
                                   .is_loop = is_loop,
@@ -123,7 +123,7 @@ class ProgramBuilder {
   }
 
   void link_move(Role role, OpId op, PlaceId place, TensorId from, TensorId to) {
-    program_.steps.add({op, place, scope_, program_.links.size(), 1, 1, role, true});
+    program_.steps.add({op, place, scope_, call_, program_.links.size(), 1, 1, role, true});
     program_.links.push_back(from);
     program_.links.push_back(to);
   }
@@ -155,6 +155,12 @@ class ProgramBuilder {
   void add_inputs(OpId main) {
     program_.inputs = {program_.tensors.next_id(), module_.arguments(main).size()};
     for (const ValueId argument : module_.arguments(main)) {
+      // Propagation refuses these only where an op makes them.
+      const Type& type = module_.type_of(argument);
+      if (type.is_shaped() && !type.has_static_shape()) {
+        throw Error(module_.offset_of(main),
+                    "a report needs static shapes, and this function takes ", type.spelling);
+      }
       const TensorId input = add_tensor(argument, argument, at_boundary(argument, {}), {});
       program_.tensors[input].is_stored = true;
       if (was_given(argument)) state(input, Stated::kInput);
@@ -243,10 +249,7 @@ class ProgramBuilder {
       case kManualComputation:
         return leave_manual(frame);
       default:
-        for (uint32_t index = 0; index < module_.ops[frame.owner].num_results; ++index) {
-          const ValueId result = module_.result(frame.owner, index);
-          program_.tensor_of[result] = returned(frame.block, index, result);
-        }
+        return leave_call(frame);
     }
   }
 
@@ -257,7 +260,7 @@ class ProgramBuilder {
       pointwise = is_elementwise(module_, module_.signature(op), {.xla_rules = true}) ? 1 : 0;
     }
     const StepId step =
-        program_.steps.add({op, place, scope_, program_.links.size(), record.num_operands,
+        program_.steps.add({op, place, scope_, call_, program_.links.size(), record.num_operands,
                             record.num_results, Role::kCompute, pointwise == 1});
     bool all_generated = true;
     uint32_t num_stored = 0;
@@ -299,7 +302,16 @@ class ProgramBuilder {
     for (uint32_t index = 0; index < module_.ops[op].num_operands; ++index) {
       program_.tensor_of[module_.blocks[body].arguments[index]] = operand(op, index);
     }
+    call_ = program_.calls.add({op, call_});
     enter(op, body, place);
+  }
+
+  void leave_call(const Frame& frame) {
+    for (uint32_t index = 0; index < module_.ops[frame.owner].num_results; ++index) {
+      const ValueId result = module_.result(frame.owner, index);
+      program_.tensor_of[result] = returned(frame.block, index, result);
+    }
+    call_ = program_.calls[call_].outer;
   }
 
   bool is_invariant(BlockId body, uint32_t index) const {
@@ -438,6 +450,7 @@ class ProgramBuilder {
   FlatMap<std::array<uint32_t, 2>, ShardingId> boundaries_;
   FlatVector<Frame> frames_;
   ScopeId scope_;
+  CallId call_;
 };
 
 }  // namespace

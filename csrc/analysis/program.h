@@ -14,6 +14,7 @@ namespace sf {
 using TensorId = Id<struct TensorTag>;
 using StepId = Id<struct StepTag>;
 using ScopeId = Id<struct ScopeTag>;
+using CallId = Id<struct CallTag>;
 
 // Who stated a tensor's sharding.
 enum class Stated : uint8_t { kNobody, kInput, kOutput, kConstraint, kShardMap };
@@ -41,12 +42,19 @@ struct Step {
   OpId op;
   PlaceId place;
   ScopeId scope;
+  CallId call;  // No id in the main function.
   uint32_t first_tensor = 0;
   uint32_t num_operands = 0;
   uint32_t num_results = 0;
   Role role = Role::kCompute;
   bool is_pointwise = false;  // A move, or an elementwise op.
   bool is_dead = false;       // Only a call's unused result kept it, so a compile drops it.
+};
+
+// A call that was inlined.
+struct Call {
+  OpId op;
+  CallId outer;
 };
 
 // The main function, a loop, or the body of a manual computation.
@@ -64,6 +72,7 @@ struct Program {
   Store<TensorId, Tensor> tensors;
   Store<StepId, Step> steps;
   Store<ScopeId, Scope> scopes;
+  Store<CallId, Call> calls;
   FlatVector<TensorId> links;  // The operands and then the results of each step.
   Store<ValueId, TensorId> tensor_of;
   OpId main;
@@ -79,6 +88,13 @@ struct Program {
   }
   std::span<const TensorId> results(const Step& step) const {
     return tensors_of(step).subspan(step.num_operands);
+  }
+  // For an output that has a producer.
+  TensorId returned_as(TensorId output) const {
+    return operands(steps[tensors[output].producer])[0];
+  }
+  bool is_input_or_output(TensorId tensor) const {
+    return inputs.contains(tensor) || outputs.contains(tensor);
   }
   PlaceId place_of(TensorId tensor) const {
     const StepId producer = tensors[tensor].producer;

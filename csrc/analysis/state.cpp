@@ -1,5 +1,7 @@
 #include "analysis/state.h"
 
+#include "analysis/signature.h"
+
 namespace sf {
 namespace {
 
@@ -53,7 +55,7 @@ class Matcher {
     for (const bool by_name : {false, true}) {
       for (const TensorId output : program_.outputs) {
         StatePair& pair = pairs[program_.outputs.position_of(output)];
-        if (pair.input) continue;
+        if (pair.input || !program_.tensors[output].producer) continue;
         pair = by_name ? match_name(output) : match_lineage(output, true);
         if (by_name && !pair.input) pair = first_free(kDonated, output);
         if (by_name && !pair.input) pair = match_lineage(output, false);
@@ -74,7 +76,7 @@ class Matcher {
   };
 
   std::string_view input_path(TensorId input) const {
-    return name_in_location(module_, program_.tensors[input].home);
+    return argument_path(module_, program_.tensors[input].home);
   }
   std::string_view output_path(TensorId output) const {
     return result_path(module_, program_.main, program_.outputs.position_of(output));
@@ -82,10 +84,7 @@ class Matcher {
   bool is_free(TensorId input) const { return !is_taken_[program_.inputs.position_of(input)]; }
 
   bool is_donated(TensorId input) const {
-    const NamedAttrs attributes =
-        attributes_at(module_, program_.main, "arg_attrs", program_.inputs.position_of(input));
-    return module_.find(attributes, "tf.aliasing_output") != nullptr ||
-           module_.find(attributes, "jax.buffer_donor") != nullptr;
+    return sf::is_donated(module_, program_.main, program_.inputs.position_of(input));
   }
 
   StatePair match_lineage(TensorId output, bool must_be_certain) const {
@@ -105,9 +104,7 @@ class Matcher {
 
   // A gradient has the path of its parameter, but it is not fed back.
   bool is_gradient(TensorId output) const {
-    const StepId step = program_.tensors[output].producer;
-    if (!step) return false;
-    const ValueId home = program_.tensors[program_.operands(program_.steps[step])[0]].home;
+    const ValueId home = program_.tensors[program_.returned_as(output)].home;
     const SiteId site = home ? module_.site_of(home) : SiteId();
     LocId id = site ? module_.source->sites[site].location : LocId();
     while (id && module_.source->locations[id].kind == LocKind::kName) {
@@ -131,8 +128,8 @@ class Matcher {
       };
       for_each_ending(input_path(input), add);
       if (is_donated(input)) add(kDonated);
-      add(concat("['", input_path(input),
-                 "']"));  // An argument `m` may come back as `result['m']`.
+      // An argument `m` may come back as `result['m']`.
+      add(concat("['", input_path(input), "']"));
     }
   }
 
@@ -167,18 +164,6 @@ class Matcher {
 };
 
 }  // namespace
-
-NamedAttrs attributes_at(const Module& module, OpId function, std::string_view list,
-                         uint32_t position) {
-  const Attr* all = module.find(module.attributes(function), list);
-  return all && position < all->items.size() ? module.attrs[all->items[position]].fields
-                                             : NamedAttrs();
-}
-
-std::string_view result_path(const Module& module, OpId function, uint32_t position) {
-  return module.find_text(attributes_at(module, function, "res_attrs", position),
-                          "jax.result_info");
-}
 
 FlatVector<StatePair> pair_state(const Subject& subject) { return Matcher(subject).run(); }
 

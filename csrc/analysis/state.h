@@ -10,13 +10,7 @@ struct StatePair {
   bool is_certain = false;  // The names or a donation say so, and not only the flow of data.
 };
 
-// One for each output.
+// One for each output. An output for which nothing is returned is not state.
 FlatVector<StatePair> pair_state(const Subject& subject);
-
-// The attributes of an argument (`arg_attrs`) or a result (`res_attrs`) of a function.
-NamedAttrs attributes_at(const Module& module, OpId function, std::string_view list,
-                         uint32_t position);
-// The pytree path of a result; empty if it has none.
-std::string_view result_path(const Module& module, OpId function, uint32_t position);
 
 }  // namespace sf

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "analysis/findings.h"
+#include "analysis/mesh_math.h"
 
 namespace sf {
 namespace {
@@ -35,12 +36,6 @@ class UnreachedSearch {
   }
 
  private:
-  static int64_t devices_of(const Mesh& mesh) {
-    int64_t devices = 1;
-    for (const MeshAxis& axis : mesh.axes) devices *= axis.size;
-    return devices;
-  }
-
   const Mesh* widest_mesh() const {
     const Module& module = subject_.module;
     const Mesh* widest = nullptr;
@@ -199,7 +194,7 @@ void find_uneven_annotations(Evidence& evidence) {
     Finding& finding = evidence.findings.add(
         FindingKind::kUneven, evidence.line_of(id), times(std::max<int64_t>(waste, 1), runs), runs,
         {.before = stated, .after = tensor.form, .axis = axis, .blamed = id});
-    if (program.inputs.contains(id) || program.outputs.contains(id)) {
+    if (program.is_input_or_output(id)) {
       finding.boundary_tensors.push_back(id);
     }
   }
@@ -226,8 +221,7 @@ void find_changed_state(Evidence& evidence) {
     }
     bytes = std::max(bytes, forms[after].bytes - forms[before].bytes);
     const StepId step = program.tensors[output].producer;
-    const TensorId returned = program.operands(program.steps[step])[0];
-    TensorId annotation = program.tensors[returned].pin;
+    TensorId annotation = program.tensors[program.returned_as(output)].pin;
     if (!annotation && gained) annotation = evidence.origins.of(output, gained);
     const PlaceId line = evidence.line_of(annotation);
     const PlaceId place = line ? line : program.place_of(output);

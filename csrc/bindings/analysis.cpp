@@ -1,6 +1,7 @@
 // The analysis behind a report. Each method gives rows of ids, which _report/reading.py names.
 #include "analysis/analysis.h"
 
+#include "analysis/signature.h"
 #include "bindings/rows.h"
 
 namespace sf::bindings {
@@ -23,8 +24,7 @@ Row axis_names(const Analysis& self, AxesId axes) {
 
 Row tensor_row(const Analysis& self, const TensorRow& tensor) {
   return row(position_or_none(tensor.position), text(self, tensor.op), tensor.form,
-             axis_names(self, tensor.manual_axes), tensor.is_annotated, tensor.count, tensor.place,
-             tensor.value);
+             axis_names(self, tensor.manual_axes), tensor.is_annotated, tensor.count, tensor.place);
 }
 
 Row memory_row(const Analysis& self, const MemoryRow& point) {
@@ -80,7 +80,8 @@ Row traffic(const Analysis& self) {
   return row_of(self.traffic, [&](const TrafficRow& moved) {
     return row(static_cast<int>(moved.collective.kind), axis_names(self, moved.collective.axes),
                moved.collective.bytes, moved.count, static_cast<int>(moved.cause),
-               is_expected(moved.cause), text(self, moved.op), moved.form, moved.place);
+               is_expected(moved.cause), text(self, moved.op), moved.form, moved.place,
+               row_of(moved.callers));
   });
 }
 
@@ -122,7 +123,7 @@ Row signature_paths(const Handle& handle) {
       call_core(handle, [&](const Control&) { return Symbols(module).main_function(); });
   const IdRange<ValueId> results = module.ops[main].results();
   return row(row_of(module.arguments(main),
-                    [&](ValueId argument) { return name_in_location(module, argument); }),
+                    [&](ValueId argument) { return argument_path(module, argument); }),
              row_of(results, [&](ValueId result) {
                return result_path(module, main, results.position_of(result));
              }));

@@ -49,10 +49,13 @@ def test_a_conflict_names_the_other_annotation_first(name):
     assert text_at(first_finding(name).related[0]).endswith("# related")
 
 
-def test_annotations_in_one_helper_are_told_apart_by_their_callers(jax):
+@pytest.mark.parametrize("depth", [1, 3])
+def test_annotations_in_one_helper_are_told_apart_by_their_callers(jax, depth):
     d = Devices(data=8)
 
-    def pin(x, *spec):
+    def pin(x, *spec, depth=depth):
+        if depth > 1:
+            return pin(x, *spec, depth=depth - 1)
         return jax.lax.with_sharding_constraint(x, d.on(*spec))
 
     def forward(x):
@@ -61,6 +64,44 @@ def test_annotations_in_one_helper_are_told_apart_by_their_callers(jax):
 
     [finding] = sf.analyze(jax.jit(forward).lower(unannotated(1024, 1024))).findings
     assert [text_at(place).split("# ")[1] for place in finding.related] == ["odd", "usual"]
+
+
+@pytest.mark.parametrize("jitted", [False, True])
+def test_the_traffic_of_a_shared_layer_names_its_callers(jax, jitted):
+    d = Devices(data=8)
+
+    def dense(x, weight):
+        return x @ weight  # shared
+
+    dense = jax.jit(dense) if jitted else dense
+
+    def forward(x, first, others, last):
+        x = dense(x, first)  # once
+        for weight in others:
+            x = dense(x, weight)  # twice
+        return dense(x, last)  # last
+
+    square, narrow = d.array((64, 64), "data"), d.array((64, 8), "data")
+    lowered = jax.jit(forward).lower(d.array((512, 64), "data"), square, [square] * 2, narrow)
+    report = sf.analyze(lowered)
+    assert [
+        [text_at(place).split("# ")[1] for place in (one.place, *one.callers)]
+        for one in report.reshards
+    ] == [["shared", "twice", "once"], ["shared", "last"]]
+    twice, once = report.reshards[0].callers
+    assert f"test_findings.py:{twice.line} +1 " in report.to_text()
+    assert f"test_findings.py:{once.line} " in report.to_text(full=True)
+    assert f"from test_findings.py:{once.line}<" in report.to_html()
+    assert report.to_dict()["reshards"][0]["callers"][1] == {"file": __file__, "line": once.line}
+
+
+def test_the_advice_for_a_shard_map_is_about_its_specs(jax):
+    d = Devices(data=2, model=4)
+    rows = jax.P("data")
+    mapped = jax.shard_map(jax.numpy.sin, mesh=d.mesh, in_specs=rows, out_specs=rows)
+    arguments = d.array((4096, 512), "data"), d.array((512, 4096), None, "model")
+    lowered = jax.jit(lambda x, weight: mapped(x @ weight)).lower(*arguments)
+    assert "'model' in its in_specs" in sf.analyze(lowered).findings[0].advice
 
 
 def test_an_uneven_split_gives_the_next_size_that_works():

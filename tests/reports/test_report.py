@@ -193,6 +193,17 @@ def test_sizes_of_unusual_types(type_text, dims, size):
     assert str(report)
 
 
+def test_a_dynamic_input_is_refused_although_no_op_takes_it():
+    with pytest.raises(sf.Error, match=r"needs static shapes.*tensor<\?x4xf32>") as refusal:
+        analyze("%a: tensor<?x4xf32>", "", "return")
+    assert refusal.value.line == 2
+
+
+def test_an_output_for_which_nothing_is_returned_is_not_state():
+    report = analyze(f"%a: {T} {{jax.buffer_donor = true, {ROWS[1:]}", T, "stablehlo.return")
+    assert report.findings == ()
+
+
 def test_a_module_without_a_mesh_gets_a_report_and_a_hint():
     report = sf.analyze(sf.parse("func.func @main() { return }"))
     assert (report.peak_bytes_per_device, report.meshes) == (0, {})

@@ -181,3 +181,58 @@ def test_only_the_auto_axes_of_a_shard_map_can_change(jax):
         sf.analyze(module, overrides={"mesh.data": 4})
     with pytest.raises(sf.Error, match=r"overrides leave an invalid module.*data"):
         sf.analyze(module, overrides={inner: ("data",)})
+
+
+@pytest.mark.parametrize("wrapper", ["checkpoint", "jit"])
+def test_a_constraint_under_vmap_is_written_as_in_the_source(jax, wrapper):
+    mesh = jax.make_mesh((2, 4), ("data", "model"), (jax.sharding.AxisType.Auto,) * 2)
+
+    def lowered(*spec):
+        def row(x):
+            sharding = jax.NamedSharding(mesh, jax.P(*spec))
+            return jax.numpy.sin(jax.lax.with_sharding_constraint(x, sharding))  # pin
+
+        batched = jax.vmap(getattr(jax, wrapper)(row))
+        step = jax.value_and_grad(lambda x: batched(x).sum())
+        return sf.load(jax.jit(step).lower(jax.ShapeDtypeStruct((8, 8, 8), "float32")))
+
+    overrides = {line("pin", lowered): (None, "model")}
+    assert_same(apply_overrides(lowered("data"), overrides), lowered(None, "model"))
+
+
+def test_the_in_shardings_of_an_inner_jit_have_the_line_of_its_call(jax):
+    mesh = jax.make_mesh((2, 4), ("data", "model"), (jax.sharding.AxisType.Auto,) * 2)
+
+    def lowered(axis):
+        inner = jax.jit(lambda x: x * 2, in_shardings=jax.NamedSharding(mesh, jax.P(axis)))
+
+        def outer(x):
+            return inner(x + 1)  # call
+
+        return sf.load(jax.jit(outer).lower(jax.ShapeDtypeStruct((8, 8), "float32")))
+
+    assert_same(
+        apply_overrides(lowered("data"), {line("call", lowered): "model"}), lowered("model")
+    )
+
+
+@pytest.mark.parametrize("difference", ["memory kind", "layout"])
+def test_donations_are_paired_again_as_jax_pairs_them(jax, difference):
+    from jax.experimental.layout import Format, Layout
+
+    def lowered(size):
+        mesh = jax.make_mesh((size, 8 // size), ("x", "y"), (jax.sharding.AxisType.Auto,) * 2)
+        usual = jax.NamedSharding(mesh, jax.P("x"))
+        if difference == "layout":
+            other = Format(Layout((1, 0)), usual)
+        else:
+            other = usual.with_memory_kind("pinned_host")
+        swap = jax.jit(
+            lambda a, b: (b + 1, a + 1),
+            in_shardings=(usual, other),
+            out_shardings=(other, usual),
+            donate_argnums=(0, 1),
+        )
+        return sf.load(swap.lower(*[jax.ShapeDtypeStruct((8, 8), "float32")] * 2))
+
+    assert_same(apply_overrides(lowered(2), {"mesh.x": 4, "mesh.y": 2}), lowered(4))

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/mesh_math.h"
 #include "propagation/homes.h"
 #include "sharding/edit.h"
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/mesh_math.h"
 #include "propagation/homes.h"
 #include "sharding/edit.h"
 
@@ -11,10 +12,6 @@ DimSharding dim_sharding(const Module& module, ValueId value, uint32_t dim) {
   const ShardingId id = module.values[value].sharding;
   return id && dim < module.shardings[id].dims.size() ? module.shardings[id].dims[dim]
                                                       : DimSharding();
-}
-
-bool overlaps_any(Axes axes, const AxisRef& axis) {
-  return std::ranges::any_of(axes, [&](const AxisRef& other) { return overlap(other, axis); });
 }
 
 bool shards_by(const Module& module, ShardingId sharding, const AxisRef& axis) {

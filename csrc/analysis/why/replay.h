@@ -78,7 +78,6 @@ class Replay {
 
 // Open and empty if the value has no sharding, or is on a single device.
 DimSharding dim_sharding(const Module& module, ValueId value, uint32_t dim);
-bool overlaps_any(Axes axes, const AxisRef& axis);
 // Whether a dimension has the axis or a part of it. There need be no sharding.
 bool shards_by(const Module& module, ShardingId sharding, const AxisRef& axis);
 

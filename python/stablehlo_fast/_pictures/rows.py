@@ -7,7 +7,6 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from .._report.records import Place, Tensor, spec_text
@@ -106,7 +105,8 @@ def _shared_start(first: str, last: str) -> str:
 def place_labeller(report: Report) -> Callable[[Place | None], str]:
     """Returns what writes a place in a table: without folders, unless two files share a name."""
     rows = (report.outputs, report.intermediates, report.live_at_peak, report.reshards)
-    places = chain.from_iterable((row.place for row in each) for each in rows)
+    places = [row.place for each in rows for row in each]
+    places += [caller for reshard in report.reshards for caller in reshard.callers]
     names = Counter(map(os.path.basename, {place.file for place in places if place}))
 
     def label(place: Place | None) -> str:

@@ -30,6 +30,7 @@ _TRAFFIC_COLUMNS = (
     Column("over", "green", phrase="over {}"),
     Column("type", phrase="of {}"),
     _LINE,
+    Column("called from", "cyan", phrase="from {}"),
     Column("cause"),
 )
 
@@ -125,12 +126,19 @@ class _Writer:
                 ",".join(reshard.axes),
                 reshard.tensor,
                 self._label(reshard.place),
+                self._callers(reshard.callers),
                 reshard.cause,
             )
             for reshard in shown
         ]
         self.screen.table(_TRAFFIC_COLUMNS, rows)
         self._rest([reshard.total_bytes for reshard in report.reshards[len(shown) :]])
+
+    def _callers(self, callers: Sequence[Place]) -> str:
+        if self._full or len(callers) < 2:
+            return ", ".join(map(self._label, callers))
+        self._has_left_out = True
+        return f"{self._label(callers[0])} +{len(callers) - 1}"
 
     def _memory(self) -> None:
         report, peak = self._report, self._report.peak

@@ -65,6 +65,7 @@ def _reshard(reshard: Reshard) -> dict[str, Any]:
         "op": reshard.op,
         "tensor": reshard.tensor,
         **place_as_json(reshard.place),
+        "callers": list(map(place_as_json, reshard.callers)),
     }
 
 

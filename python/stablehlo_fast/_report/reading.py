@@ -78,7 +78,7 @@ class Reader:
         return position < len(self.names.inputs)
 
     def tensor(self, row: tuple[Any, ...]) -> Tensor:
-        position, op, form_index, manual_axes, annotated, count, place, value = row
+        position, op, form_index, manual_axes, annotated, count, place = row
         form = self.form(form_index)
         return Tensor(
             op if position is None else self.name(position),
@@ -91,7 +91,6 @@ class Reader:
             annotated,
             count,
             self.place(place),
-            -1 if value is None else value,
         )
 
     def point(self, row: tuple[Any, ...]) -> MemoryPoint:
@@ -99,7 +98,7 @@ class Reader:
         return MemoryPoint(size, op, self.place(place))
 
     def reshard(self, row: tuple[Any, ...]) -> Reshard:
-        kind, axes, size, count, cause, expected, op, form, place = row
+        kind, axes, size, count, cause, expected, op, form, place, callers = row
         return Reshard(
             COLLECTIVES[kind],
             axes,
@@ -110,6 +109,7 @@ class Reader:
             op,
             str(self.form(form)),
             self.place(place),
+            tuple(filter(None, map(self.place, callers))),
         )
 
     def details(self) -> Details:

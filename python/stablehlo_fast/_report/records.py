@@ -50,8 +50,6 @@ class Tensor:
     annotated: bool = False
     count: int = 1
     place: Place | None = None
-    # The first of these values, in the module as it is right after the propagation pass.
-    _value: int = field(default=-1, compare=False, repr=False)
 
     @property
     def type_text(self) -> str:
@@ -74,6 +72,8 @@ class Reshard:
         op: The op that needs it, such as `dot_general`.
         tensor: The type of what moves, such as `f32[16,2048]`.
         place: None without locations.
+        callers: If `place` has traffic on behalf of several callers, as a dense layer has: the
+            lines that tell them apart and lead to this row, the costliest first.
     """
 
     kind: str
@@ -85,6 +85,7 @@ class Reshard:
     op: str
     tensor: str
     place: Place | None
+    callers: tuple[Place, ...] = ()
 
     @property
     def total_bytes(self) -> int:

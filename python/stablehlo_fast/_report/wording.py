@@ -10,18 +10,12 @@ from .records import Finding, Place, size_text, spec_text
 
 # In the order of `Stated` in csrc/analysis.
 _STATERS = ("tensor", "input", "output", "constraint", "shard_map")
+# For the ops whose names don't say it.
 _VERBS = {
     "concatenate": "joins tensors",
-    "dynamic_slice": "slices",
-    "dynamic_update_slice": "updates",
     "fft": "transforms",
-    "gather": "gathers",
-    "pad": "pads",
     "reduce_window": "scans (as cumsum does)",
-    "reverse": "reverses",
     "scatter": "updates",
-    "slice": "slices",
-    "sort": "sorts",
     "top_k": "sorts",
     "topk": "sorts",
 }
@@ -150,11 +144,17 @@ def _replication(case: _Case) -> _Words:
             f"Name a mesh axis in the spec, or remove the constraint. {advice}",
             [_noted(case.op_place, "makes the tensor")],
         )
+    advice = f"Keep {case.axis!r} in the spec, or remove the annotation. {advice}"
+    if case.blamed.title == "the shard_map":
+        advice = (
+            f"Name {case.axis!r} in its in_specs and out_specs, or leave it to propagation by "
+            "giving only the other axes as axis_names."
+        )
     source = f" (from {case.rival})" if case.rival else ""
     return (
         f"{asks}, which replicates {case.blamed.form} over {case.axis!r}{source}. That takes "
         f"{case.cost}.",
-        f"Keep {case.axis!r} in the spec, or remove the annotation. {advice}",
+        advice,
         [case.rival and case.rival.noted(f"{case.axis!r} comes from here"), case.payer],
     )
 
@@ -249,7 +249,8 @@ def _state(case: _Case) -> _Words:
     assert case.rival
     before, after = spec_text(case.before.spec), spec_text(case.after.spec)
     more = f" {case.count - 1} more change too." if case.count > 1 else ""
-    cause = f", following {case.seconded_by}" if case.seconded_by else ""
+    follows = case.seconded_by not in (None, case.blamed)
+    cause = f", following {case.seconded_by}" if follows else ""
     return (
         f"{case.rival.name} comes in as {before} and leaves, in {case.blamed.name}, as "
         f"{after}{cause}.{more} Fed back, the state is moved between steps or the step is compiled "
@@ -275,10 +276,8 @@ _KINDS: tuple[tuple[str, Callable[[_Case], _Words]], ...] = (
 
 def _callers(case: _Case) -> list[Place | None]:
     """Where annotations share a line, as in a helper function, their callers tell them apart."""
-    blamed, rival = case.blamed, case.rival
-    if not (blamed and rival and blamed.place and blamed.place == rival.place):
-        return []
-    return [_noted(party.caller, f"asks for {party.spec}") for party in (blamed, rival)]
+    parties = filter(None, (case.blamed, case.rival))
+    return [_noted(party.caller, f"asks for {party.spec}") for party in parties]
 
 
 def finding_from(reader: Reader, row: tuple[Any, ...]) -> Finding:
