@@ -1,4 +1,4 @@
-// Visits to the ops inside an op, in program order. None recurses, so nesting costs no stack.
+// Ways to visit ops. A walk goes in program order, and doesn't recurse, so nesting costs no stack.
 #pragma once
 
 #include "ir/module.h"
@@ -53,6 +53,28 @@ void walk_outer_first(const Module& module, OpId root, Visit visit) {
 template <typename Visit>
 void walk_inner_first(const Module& module, OpId root, Visit visit) {
   walk(module, root, [](OpId) {}, visit);
+}
+
+// Visits the ops whose kind `matches`, in no particular order, and not those added meanwhile.
+// This is faster than a walk.
+template <typename Matches, typename Visit>
+void scan_ops(const Module& module, Matches matches, Visit visit) {
+  uint32_t remaining = 0;
+  for (size_t kind = 0; kind < kNumOpKinds; ++kind) {
+    if (module.census[kind] != 0 && matches(static_cast<OpKind>(kind))) {
+      remaining += module.census[kind];
+    }
+  }
+  for (OpId op{0}; remaining != 0; ++op.index) {
+    if (!matches(module.ops[op].kind)) continue;
+    visit(op);
+    --remaining;
+  }
+}
+
+template <typename Visit>
+void scan_ops_of_kind(const Module& module, OpKind kind, Visit visit) {
+  scan_ops(module, [kind](OpKind other) { return other == kind; }, visit);
 }
 
 }  // namespace sf

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "ir/call_graph.h"
+#include "ir/walk.h"
 #include "propagation/trace.h"
 #include "support/control.h"
 
@@ -80,28 +81,6 @@ inline auto signatures_with_kind(Module& module, OpKind kind) {
     signature.kind = kind;
     return module.signatures.intern(signature);
   });
-}
-
-// Visits the ops whose kind `matches`, in no particular order, and not those added meanwhile.
-// This is faster than a walk.
-template <typename Matches, typename Visit>
-void scan_ops(const Module& module, Matches matches, Visit visit) {
-  uint32_t remaining = 0;
-  for (size_t kind = 0; kind < kNumOpKinds; ++kind) {
-    if (module.census[kind] != 0 && matches(static_cast<OpKind>(kind))) {
-      remaining += module.census[kind];
-    }
-  }
-  for (OpId op{0}; remaining != 0; ++op.index) {
-    if (!matches(module.ops[op].kind)) continue;
-    visit(op);
-    --remaining;
-  }
-}
-
-template <typename Visit>
-void scan_ops_of_kind(const Module& module, OpKind kind, Visit visit) {
-  scan_ops(module, [kind](OpKind other) { return other == kind; }, visit);
 }
 
 }  // namespace sf

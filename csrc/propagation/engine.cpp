@@ -19,13 +19,19 @@ Engine::Engine(const PropagationContext& context, const Groups& groups,
       worklist_(module_, context.symbols, callers_, graph_),
       stepper_(module_, context.symbols, {options.memoize, trace_ != nullptr}) {
   plan_sweeps(options);
-  const auto seed = [&](NodeId id) {
+  const auto suspect = [&](NodeId id) {
     graph_.nodes[id].set(Node::kMaybeDead);
     worklist_.wake(id);
-    wake(id);
   };
-  for (const NodeId id : graph_.seeds) seed(id);
-  for (uint32_t index = 0; !memoize_ && index + 1 < graph_.nodes.size(); ++index) seed({index});
+  for (const NodeId id : graph_.unused) suspect(id);
+  for (const ValueId id : module_.values.ids()) {
+    const Value& value = module_.values[id];
+    if (value.sharding && graph_.node_of.get_or_default(value.owner)) wake_readers(id);
+  }
+  for (uint32_t index = 0; !memoize_ && index + 1 < graph_.nodes.size(); ++index) {
+    suspect({index});
+    wake({index});
+  }
 }
 
 void Engine::plan_sweeps(const PropagationOptions& options) {
@@ -84,6 +90,16 @@ inline void Engine::wake(NodeId id) {
   if (node.pending != 0) worklist_.wake(id);
 }
 
+// Waking an op that doesn't read the sharding costs a visit, and changes nothing.
+inline void Engine::wake_readers(ValueId home) {
+  wake(graph_.node_of[module_.values[home].owner]);
+  for (const UseId use : module_.uses_of(home)) wake(graph_.node_of[module_.uses[use].user]);
+  for (LinkId link = graph_.first_link_of_home[home]; link;
+       link = graph_.links[link].next_of_home) {
+    wake(graph_.links[link].node);
+  }
+}
+
 // Until one of its shardings changes, the node's step can do nothing in these sweeps.
 inline void Engine::retire(NodeId id, uint16_t sweeps) {
   if (!memoize_) return;
@@ -103,23 +119,36 @@ inline bool Engine::has_shared_operand(OpId op) const {
 }
 
 inline void Engine::read(NodeId id) {
+  const Node& node = graph_.nodes[id];
+  const Op op = module_.ops[node.op];
   const std::span<const Link> links = graph_.links_of(id);
+  const size_t count = links.empty() ? op.num_operands + op.num_results : links.size();
+  homes_.clear();
   seen_.clear();
-  ShardingId* seen = seen_.extend(links.size());
-  if (!graph_.nodes[id].is(Node::kHasViews)) [[likely]] {
-    for (const Link& link : links) *seen++ = module_.values[link.home].sharding;
-    return;
+  ValueId* home = homes_.extend(count);
+  ShardingId* seen = seen_.extend(count);
+  const auto take = [&](ValueId value) {
+    *home++ = value;
+    *seen++ = module_.values[value].sharding;
+  };
+  if (links.empty()) {
+    for (const UseId use : op.operands()) take(module_.uses[use].value);
+    for (const ValueId result : op.results()) take(result);
+  } else if (!node.is(Node::kHasViews)) {
+    for (const Link& link : links) take(link.home);
+  } else {
+    for (const Link& link : links) {
+      *home++ = link.home;
+      *seen++ = read_home(module_, link.home);
+    }
+    seen_.back() = through_manual_edge(node.op, seen_.back(), /*to_store=*/false);
   }
-  for (const Link& link : links) *seen++ = read_home(module_, link.home);
-  seen_.back() = through_manual_edge(graph_.nodes[id].op, seen_.back(), /*to_store=*/false);
 }
 
-inline bool Engine::holds(NodeId id, std::span<const ShardingId> shardings) const {
-  if (graph_.nodes[id].is(Node::kHasViews)) return false;  // Another visit will tell.
+inline bool Engine::holds(std::span<const ShardingId> shardings) const {
   const ShardingId* expected = shardings.data();
   bool all = true;
-  for (const Link& link : graph_.links_of(id))
-    all &= module_.values[link.home].sharding == *expected++;
+  for (const ValueId home : homes_) all &= module_.values[home].sharding == *expected++;
   return all;
 }
 
@@ -139,39 +168,34 @@ inline void Engine::visit(NodeId id, const Sweep& sweep) {
     return;
   }
   write_back(id, outcome);
-  if (!outcome.settled) return;
-  // Repeated operands, groups and fillers can leave other shardings than the step computed.
-  if (holds(id, outcome.shardings)) retire(id, UINT16_MAX);
+  // Repeated operands, groups, fillers and views can leave other shardings than the step computed.
+  if (outcome.settled && !node.is(Node::kHasViews) && holds(outcome.shardings)) {
+    retire(id, UINT16_MAX);
+  }
 }
 
 void Engine::store(ValueId home, ShardingId sharding) {
-  for (const ValueId written : write_home(module_, home, sharding)) {
-    for (LinkId link = graph_.first_link_of_home[written]; link;
-         link = graph_.links[link].next_of_home) {
-      wake(graph_.links[link].node);
-    }
-  }
+  for (const ValueId written : write_home(module_, home, sharding)) wake_readers(written);
 }
 
 void Engine::write_back(NodeId id, const Outcome& outcome) {
   count_change(id);
   const Node node = graph_.nodes[id];
-  const std::span<const Link> links = graph_.links_of(id);
   const bool is_op = id.index < graph_.num_ops;
   if (trace_ != nullptr) {
     trace_->add_step(is_op ? StepKind::kOp : StepKind::kFunctionResult, node.op,
                      module_.rules[node.rule].num_operands, outcome.gains);
-    for (const Link& link : links) trace_->add_tensor(link.home);
+    for (const ValueId home : homes_) trace_->add_tensor(home);
   }
-  for (size_t i = 0; i < links.size(); ++i) {
+  for (uint32_t i = 0; i < homes_.size(); ++i) {
     const ShardingId sharding = outcome.shardings[i];
     if (sharding == seen_[i]) continue;
-    const ValueId home = links[i].home;
+    const ValueId home = homes_[i];
     if (!home) {
-      write_without_home(node.op, static_cast<uint32_t>(i));
+      write_without_home(node.op, i);
       continue;
     }
-    const bool may_be_edge = node.is(Node::kHasViews) && i + 1 == links.size();
+    const bool may_be_edge = node.is(Node::kHasViews) && i + 1 == homes_.size();
     store(home, may_be_edge ? through_manual_edge(node.op, sharding, /*to_store=*/true) : sharding);
     if (is_op) worklist_.announce(home);
     if (!groups_.empty()) write_to_group(home, sharding, id);
@@ -221,12 +245,12 @@ ShardingId Engine::through_manual_edge(OpId edge, ShardingId sharding, bool to_s
 // Shardings nearly always only grow, but some steps undo each other for ever. A sweep that has gone
 // on suspiciously long starts to count, and stops at an op that outdoes any possible growth.
 inline void Engine::count_change(NodeId id) {
-  constexpr uint64_t kUsualChangesPerTensor = 4;
+  constexpr uint64_t kUsualChangesPerValue = 8;
   constexpr uint64_t kMostChangesPerTensor = 2048;
-  if (++changes_in_sweep_ <= kUsualChangesPerTensor * graph_.links.size()) [[likely]] {
+  if (++changes_in_sweep_ <= kUsualChangesPerValue * module_.values.size()) [[likely]] {
     return;
   }
-  if (++late_changes_.grown_to(id) <= kMostChangesPerTensor * graph_.links_of(id).size()) return;
+  if (++late_changes_.grown_to(id) <= kMostChangesPerTensor * homes_.size()) return;
   const OpId op = graph_.nodes[id].op;
   throw Error(
       module_.offset_of(op), "propagation does not settle: the shardings of this ",

@@ -49,11 +49,12 @@ class Engine {
   void visit_function_results(const Sweep& sweep);
   void visit(NodeId id, const Sweep& sweep);
   void wake(NodeId id);
+  void wake_readers(ValueId home);
   void retire(NodeId id, uint16_t sweeps);
   bool has_shared_operand(OpId op) const;
 
   void read(NodeId id);
-  bool holds(NodeId id, std::span<const ShardingId> shardings) const;
+  bool holds(std::span<const ShardingId> shardings) const;
   void write_back(NodeId id, const Outcome& outcome);
   void write_without_home(OpId op, uint32_t position);
   void write_to_group(ValueId home, ShardingId sharding, NodeId id);
@@ -74,7 +75,9 @@ class Engine {
   Stepper stepper_;
   SmallVector<Sweep, 2 * kNumStages> sweeps_;
   std::array<uint16_t, kNumPaces> sweeps_of_pace_{};  // Those in which it lets anything pass.
-  SmallVector<ShardingId> seen_;                      // By the step that is running.
+  // For each tensor of the step that is running: where its sharding lives, and what the step saw.
+  SmallVector<ValueId> homes_;
+  SmallVector<ShardingId> seen_;
   uint64_t changes_in_sweep_ = 0;
   Store<NodeId, uint32_t> late_changes_;
 };

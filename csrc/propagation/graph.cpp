@@ -42,18 +42,17 @@ class GraphBuilder {
         callers_(callers),
         options_(options),
         rules_(module, options),
-        traits_(module.signatures.size()) {}
+        traits_(module.signatures.size()),
+        needs_links_(module.ops.size()) {}
 
   Graph build() && {
     const OpId main = symbols_.main_function();
     const uint32_t num_results = module_.ops[main].num_results;
     graph_.nodes.items().reserve(module_.ops.size() + num_results + 1);
-    graph_.links.items().reserve(module_.uses.size() + module_.values.size() + num_results);
-    // Ops on scalars have no links, which leaves about as many as there are uses.
-    const Prefaulter meanwhile{first_items(graph_.nodes.items(), module_.ops.size()),
-                               first_items(graph_.links.items(), module_.uses.size())};
+    const Prefaulter meanwhile{first_items(graph_.nodes.items(), module_.ops.size())};
     graph_.node_of.items().resize(module_.ops.size());
     graph_.first_link_of_home.items().resize(module_.values.size());
+    find_ops_that_need_links();
 
     scopes_.push_back({});
     walk(
@@ -75,6 +74,24 @@ class GraphBuilder {
     NodeId parent_of_inner;
     bool holds_kept_op = false;
   };
+
+  void find_ops_that_need_links() {
+    const auto check = [&](IdRange<ValueId> values) {
+      for (const ValueId value : values) {
+        if (home_of(module_, value) == value && !is_manual_argument(module_, value)) continue;
+        if (const OpId definition = module_.defining_op(value)) needs_links_[definition] = true;
+        for (const UseId use : module_.uses_of(value)) needs_links_[module_.uses[use].user] = true;
+      }
+    };
+    for (const Block& block : module_.blocks.items()) {
+      const OpKind kind = block.owner ? module_.ops[block.owner].kind : kErased;
+      if (kind == kErased || kind == kFunc) continue;
+      check(block.arguments);
+      if (!block.next) check(module_.ops[block.owner].results());
+    }
+    scan_ops_of_kind(module_, kOptimizationBarrier,
+                     [&](OpId op) { check(module_.ops[op].results()); });
+  }
 
   void check_result_types(OpId op) const {
     for (const TypeId id : module_.signature(op).results) {
@@ -153,20 +170,22 @@ class GraphBuilder {
               .flags = traits.flags};
     scopes_.back().holds_kept_op |= traits.protects_parent;
 
-    is_seed_ = node.is(Node::kErasable) && !has_uses(module_, op);
+    if (node.is(Node::kErasable) && !has_uses(module_, op)) {
+      graph_.unused.push_back(graph_.nodes.next_id());
+    }
     if (uses_identity_rule(record.kind)) {
       if (!traits.only_scalars) link_sources(op, node);
       finish_identity_step(module_.result(op), node);
     } else if (const RuleId rule = rules_.of(op)) {
       module_.ops[op].rule = rule;
-      if (!traits.only_scalars) {
-        node.rule = rules_.for_steps(rule);
+      if (!traits.only_scalars) node.rule = rules_.for_steps(rule);
+      if (node.rule && needs_links_[op]) [[unlikely]] {
         for (const UseId use : record.operands()) link(module_.uses[use].value, node);
         for (const ValueId result : record.results()) link(result, node);
       }
     }
     if (node.rule) node.pace = traits.pace;
-    add(node);
+    graph_.nodes.add(node);
 
     if (record.first_block) {
       // An edge is a use that never goes, so an op that has one never dies.
@@ -184,11 +203,6 @@ class GraphBuilder {
     scopes_.back().holds_kept_op = true;
   }
 
-  void add(const Node& node) {
-    const NodeId id = graph_.nodes.add(node);
-    if (is_seed_) graph_.seeds.push_back(id);
-  }
-
   void link(ValueId value, Node& node) {
     if (!holds_own_sharding(module_, value)) [[unlikely]] {
       value = home_of(module_, value);
@@ -198,7 +212,6 @@ class GraphBuilder {
         return;
       }
     }
-    is_seed_ |= bool(module_.values[value].sharding);
     LinkId& first = graph_.first_link_of_home[value];
     first = graph_.links.add({value, graph_.nodes.next_id(), first});
   }
@@ -252,10 +265,9 @@ class GraphBuilder {
       const ValueId returned = module_.operand(terminator, index);
       if (!module_.type_of(returned).has_static_shape()) continue;
       Node node{.op = main, .first_link = graph_.links.next_id(), .pace = Pace::kAlwaysBoth};
-      is_seed_ = false;
       link(returned, node);
       finish_identity_step(module_.result(main, index), node);
-      add(node);
+      graph_.nodes.add(node);
     }
   }
 
@@ -265,9 +277,9 @@ class GraphBuilder {
   RuleOptions options_;
   OpRules rules_;
   Store<SignatureId, Traits> traits_;
+  Store<OpId, bool> needs_links_;
   SmallVector<Scope> scopes_;
   Graph graph_;
-  bool is_seed_ = false;  // Of the node that is being built.
 };
 
 }  // namespace

@@ -1,4 +1,8 @@
-// What propagation needs to know of each op, in program order, and which steps read each sharding.
+// What propagation needs to know of each op, in program order.
+//
+// The tensors of most steps are the op's own operands and results, which the module lists already.
+// Only the other steps have *links*: edges, function results, and ops on values whose shardings live
+// elsewhere.
 #pragma once
 
 #include <cstdint>
@@ -39,7 +43,7 @@ struct Node {
   }
 };
 
-// One tensor of one step.
+// One tensor of one such step.
 struct Link {
   ValueId home;
   NodeId node;
@@ -53,8 +57,7 @@ struct Graph {
   Store<LinkId, Link> links;
   Store<OpId, NodeId> node_of;
   Store<ValueId, LinkId> first_link_of_home;
-  // Nodes that are dead already, or have a sharding to spread.
-  FlatVector<NodeId> seeds;
+  FlatVector<NodeId> unused;  // The erasable ops that have no uses to begin with.
   bool made_invalid_rule = false;
 
   std::span<const Link> links_of(NodeId node) const {
