@@ -160,8 +160,7 @@ RuleId OpRules::build(OpId op, bool special_case) {
   return rule.finish();
 }
 
-// Without a compound dimension, sizes matter to a step only through the order of the tensors'
-// sizes.
+// Without a compound dimension, all that a step asks of sizes is which tensor is the larger.
 RuleId OpRules::without_sizes(RuleId id) {
   constexpr uint32_t kMostTensors = 6;
   const Rule& rule = module_.rules[id];

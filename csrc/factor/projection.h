@@ -1,5 +1,4 @@
-// The factor-sharding table of one op: its tensors' shardings, dealt out to the factors of its
-// rule.
+// The factor-sharding table of one op: its tensors' shardings, dealt out to its rule's factors.
 //
 // With "x"=4, a dimension {"x"} whose factors have sizes 2 and 8 gives the slots "x":(1)2 and
 // "x":(2)2.
@@ -21,8 +20,8 @@ struct Slot {
   uint32_t factor = 0;
   uint32_t next_of_factor = kEnd;  // In the order of the tensors.
   AxesId axes = kNoAxes;
-  AxesId overflow =
-      kNoAxes;  // The rest of the dimension, if its next axis does not fit the factor.
+  // The rest of the dimension, if its next axis does not fit the factor.
+  AxesId overflow = kNoAxes;
   bool closed = false;
   bool minor_most = false;
   // The factors of a dimension beyond the one after an overflow count as not in the tensor at all.

@@ -158,6 +158,7 @@ class Spreader {
     touched_[slot.tensor] = true;
   }
 
+  // Unlike Rule::tensor_size, it leaves out the absent factors.
   int64_t tensor_size(uint32_t tensor) {
     uint64_t size = 1;  // Unsigned, since nothing bounds the sizes in a rule.
     for (const Slot& slot : table_.slots_of(tensor)) {

@@ -7,6 +7,9 @@
 namespace sf {
 namespace {
 
+static_assert(static_cast<int>(Reduction::kMax) == 1 && static_cast<int>(Reduction::kMin) == 2,
+              "a pickle holds these numbers");
+
 template <typename Visit>
 void for_each_op(const Module& module, Visit visit) {
   visit(module.root);
@@ -19,6 +22,60 @@ FlatVector<UseId> uses_in_order(const Module& module) {
     for (const UseId use : module.ops[op].operands()) uses.push_back(use);
   });
   return uses;
+}
+
+FlatVector<ValueId> sharded_values(const Module& module) {
+  FlatVector<ValueId> values;
+  const auto add = [&](IdRange<ValueId> range) {
+    for (const ValueId value : range) {
+      if (module.values[value].sharding) values.push_back(value);
+    }
+  };
+  walk_outer_first(module, module.root, [&](OpId op) {
+    add(module.ops[op].results());
+    for (const BlockId block : module.blocks_of(op)) add(module.blocks[block].arguments);
+  });
+  return values;
+}
+
+FlatVector<uint32_t> site_history(const Module& module) {
+  FlatVector<uint32_t> numbers;
+  const auto record = [&](SiteId site) {
+    numbers.push_back(module.offset_of(site).bytes);
+    numbers.push_back(site && module.source->sites[site].location ? 1 : 0);
+  };
+  for_each_op(module, [&](OpId op) {
+    record(module.ops[op].site);
+    for (const BlockId block : module.blocks_of(op)) {
+      for (const ValueId value : module.blocks[block].arguments) record(module.site_of(value));
+    }
+  });
+  return numbers;
+}
+
+FlatVector<uint32_t> use_history(const Module& module) {
+  const FlatVector<UseId> uses = uses_in_order(module);
+  Store<UseId, uint32_t> numbers(module.uses.size());
+  for (uint32_t number = 0; number < uses.size(); ++number) numbers[uses[number]] = number;
+
+  FlatVector<uint32_t> order;
+  for (const UseId oldest : uses) {
+    if (module.uses[oldest].next) continue;
+    for (UseId use = oldest; use; use = module.uses[use].previous) order.push_back(numbers[use]);
+  }
+  return order;
+}
+
+FlatVector<uint32_t> reduction_history(const Module& module) {
+  const FlatVector<ValueId> values = sharded_values(module);
+  FlatVector<uint32_t> numbers;
+  for (uint32_t position = 0; position < values.size(); ++position) {
+    const Sharding& sharding = module.shardings[module.values[values[position]].sharding];
+    if (sharding.unreduced != kNoAxes || sharding.reduction == Reduction::kSum) continue;
+    numbers.push_back(position);
+    numbers.push_back(static_cast<uint32_t>(sharding.reduction));
+  }
+  return numbers;
 }
 
 [[noreturn]] void refuse() { throw Error("the saved module is damaged: its parts don't agree"); }
@@ -52,45 +109,40 @@ void restore_sites(Module& module, SourceText original, std::span<const uint32_t
   module.source = std::move(source);
 }
 
+void restore_uses(Module& module, std::span<const uint32_t> numbers) {
+  const FlatVector<UseId> uses = uses_in_order(module);
+  if (numbers.size() != uses.size()) refuse();
+  for (const uint32_t number : numbers) {
+    if (number >= uses.size()) refuse();
+    module.set_operand(uses[number], module.uses[uses[number]].value);
+  }
+}
+
+void restore_reductions(Module& module, std::span<const uint32_t> numbers) {
+  if (numbers.empty()) return;
+  const FlatVector<ValueId> values = sharded_values(module);
+  for (; !numbers.empty(); numbers = numbers.subspan(2)) {
+    if (numbers.size() < 2 || numbers[0] >= values.size() ||
+        numbers[1] > static_cast<uint32_t>(Reduction::kMin)) {
+      refuse();
+    }
+    ShardingId& id = module.values[values[numbers[0]]].sharding;
+    Sharding sharding = module.shardings[id];
+    sharding.reduction = static_cast<Reduction>(numbers[1]);
+    id = module.shardings.intern(sharding);
+  }
+}
+
 }  // namespace
 
-FlatVector<uint32_t> site_history(const Module& module) {
-  FlatVector<uint32_t> numbers;
-  const auto record = [&](SiteId site) {
-    numbers.push_back(module.offset_of(site).bytes);
-    numbers.push_back(site && module.source->sites[site].location ? 1 : 0);
-  };
-  for_each_op(module, [&](OpId op) {
-    record(module.ops[op].site);
-    for (const BlockId block : module.blocks_of(op)) {
-      for (const ValueId value : module.blocks[block].arguments) record(module.site_of(value));
-    }
-  });
-  return numbers;
+History history_of(const Module& module) {
+  return {site_history(module), use_history(module), reduction_history(module)};
 }
 
-FlatVector<uint32_t> use_history(const Module& module) {
-  const FlatVector<UseId> uses = uses_in_order(module);
-  Store<UseId, uint32_t> numbers(module.uses.size());
-  for (uint32_t number = 0; number < uses.size(); ++number) numbers[uses[number]] = number;
-
-  FlatVector<uint32_t> order;
-  for (const UseId oldest : uses) {
-    if (module.uses[oldest].next) continue;
-    for (UseId use = oldest; use; use = module.uses[use].previous) order.push_back(numbers[use]);
-  }
-  return order;
-}
-
-void restore_history(Module& module, SourceText original, std::span<const uint32_t> sites,
-                     std::span<const uint32_t> uses) {
-  const FlatVector<UseId> by_number = uses_in_order(module);
-  if (uses.size() != by_number.size()) refuse();
-  for (const uint32_t number : uses) {
-    if (number >= by_number.size()) refuse();
-    module.set_operand(by_number[number], module.uses[by_number[number]].value);
-  }
-  restore_sites(module, std::move(original), sites);
+void restore_history(Module& module, SourceText original, const History& history) {
+  restore_reductions(module, history.reductions);
+  restore_uses(module, history.uses);
+  restore_sites(module, std::move(original), history.sites);
 }
 
 }  // namespace sf

@@ -7,8 +7,8 @@
 
 namespace sf {
 
-enum class OpKind : uint32_t {  // As wide as its neighbour in Op, so that every compiler packs
-                                // them.
+// As wide as its neighbour in Op, so that every compiler packs them.
+enum class OpKind : uint32_t {
 #define SF_OP(kind, ...) k##kind,
 #include "ir/ops.def"
 };
@@ -93,7 +93,7 @@ enum class RuleKind : uint8_t {
 namespace trait {
 constexpr uint8_t kNone = 0;
 constexpr uint8_t kKept = 1 << 0;         // Propagation does not erase it when it is unused.
-constexpr uint8_t kTerminator = 1 << 1;   //
+constexpr uint8_t kTerminator = 1 << 1;   // It ends a block.
 constexpr uint8_t kElementwise = 1 << 2;  // As op priorities and conflict resolution see it.
 constexpr uint8_t kTransparent = 1 << 3;  // Of constant operands, it makes a constant expression.
 constexpr uint8_t kOwnSharding = 1 << 4;  // Its results' shardings are not an `sdy.sharding` list.

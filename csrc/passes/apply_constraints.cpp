@@ -3,6 +3,7 @@
 // A *demand* on a value is its use by a constraint, or by a manual computation, which asks for the
 // operand's in sharding.
 #include "factor/op_rules.h"
+#include "ir/identity_ops.h"
 #include "ir/walk.h"
 #include "passes/passes.h"
 #include "propagation/homes.h"
@@ -62,8 +63,7 @@ class ConstraintApplier {
     const Sharding& sharding = module_.shardings[id];
     if (sharding.replicated != kNoAxes || sharding.unreduced != kNoAxes) return false;
     if (!sharding.dims.empty()) return is_open_and_empty(sharding) && !has_priority(sharding);
-    // Without dimensions, only the filler in a list of several results cannot be told from a
-    // choice.
+    // Without dimensions, it counts as a choice unless it may be the filler in a list of results.
     const OpId op = module_.defining_op(value);
     return op && module_.ops[op].num_results > 1;
   }

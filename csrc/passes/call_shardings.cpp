@@ -1,6 +1,7 @@
 // Keeps the shardings of function results and of calls in agreement.
 #include <algorithm>
 
+#include "ir/identity_ops.h"
 #include "passes/functions.h"
 #include "passes/passes.h"
 #include "propagation/homes.h"

@@ -1,5 +1,6 @@
 // Adds the edge ops along which shardings cross loops, branches, computations and calls, and sinks
 // their shardings back into those ops afterwards.
+#include "ir/identity_ops.h"
 #include "passes/passes.h"
 #include "propagation/homes.h"
 #include "sharding/edit.h"

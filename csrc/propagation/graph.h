@@ -1,8 +1,8 @@
 // What propagation needs to know of each op, in program order.
 //
 // The tensors of most steps are the op's own operands and results, which the module lists already.
-// Only the other steps have *links*: edges, function results, and ops on values whose shardings live
-// elsewhere.
+// Only the other steps have *links*: edges, function results, and ops on values whose shardings
+// live elsewhere.
 #pragma once
 
 #include <cstdint>
@@ -23,10 +23,10 @@ struct Node {
     kErasable = 1 << 0,      // It goes if it has no uses.
     kMaybeDead = 1 << 1,     // Its uses are to be looked at when it is next visited.
     kRelays = 1 << 2,        // A change of its operands concerns other ops than itself.
-    kElementwise = 1 << 3,   //
-    kConservative = 1 << 4,  //
+    kElementwise = 1 << 3,   // As in StepMode.
+    kConservative = 1 << 4,  // As in StepMode.
     kHasViews = 1 << 5,      // It sees some sharding otherwise than it is stored.
-    kQueued = 1 << 6,        //
+    kQueued = 1 << 6,        // It is on the worklist's stack.
   };
 
   OpId op;

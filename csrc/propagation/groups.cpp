@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/identity_ops.h"
 #include "ir/walk.h"
 #include "propagation/homes.h"
 #include "sharding/edit.h"

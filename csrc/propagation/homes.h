@@ -51,11 +51,4 @@ void set_sharding(Module& module, ValueId value, ShardingId sharding);
 // Every dimension `{?}`, and no dimensions for what is not a tensor.
 ShardingId open_sharding_for(Module& module, ValueId value, MeshRef mesh);
 
-// Puts `op` directly after the definition of `value`, or at the start of its block.
-void insert_after_definition(Module& module, ValueId value, OpId op);
-// For an op from one operand to one result of the same type.
-SignatureId identity_signature(Module& module, OpKind kind, TypeId type);
-// Such an op, in no block yet.
-OpId add_identity_op(Module& module, OpKind kind, ValueId operand, ShardingId sharding);
-
 }  // namespace sf

@@ -28,8 +28,7 @@ struct TraceStep {
 
 struct Trace {
   FlatVector<TraceStep> steps;  // In the order in which they ran.
-  FlatVector<ValueId>
-      tensors;  // Operands, then results; each by the value that holds its sharding.
+  FlatVector<ValueId> tensors;  // The homes of each step's operands, then of its results.
   FlatVector<Gain> gains;
 
   // The tensors of a step are added after it.

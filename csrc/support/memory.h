@@ -19,7 +19,5 @@ void release(Allocation allocation) noexcept;
 // A hint that these bytes are about to be written. On a first call, page faults can cost as much as
 // all the work, and taking them in one batch is cheaper.
 void prefault(void* data, size_t bytes) noexcept;
-// A hint that these bytes will not be read again, so that their pages can go before the rest.
-void discard(void* data, size_t bytes) noexcept;
 
 }  // namespace sf

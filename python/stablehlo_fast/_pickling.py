@@ -14,7 +14,7 @@ _VERSION = 1
 def state_of(module: _core.Module) -> dict[str, Any]:
     """Returns the module's text, and what the text lacks.
 
-    csrc/ir/history.h and csrc/bindings/pickling.cpp have the formats of the lists of numbers.
+    csrc/ir/history.h has the formats of the lists of numbers.
     """
     text = module.encoded_text(generic=True, locations=True)
     source, sites, use_order, reductions = _core.history(module)
