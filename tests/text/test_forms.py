@@ -91,6 +91,31 @@ def test_only_the_resources_in_use_are_printed():
     )
 
 
+MHLO = """func.func @main(%a: tensor<2xf32>, %t: !stablehlo.token) {
+  %0 = mhlo.constant {a.b} dense<1.0> : tensor<2xf32>
+  %1 = mhlo.add_dependency %0, %t : (tensor<2xf32>, !stablehlo.token) -> tensor<2xf32>
+  %2 = mhlo.bitcast %1 : (tensor<2xf32>) -> tensor<1x2xf32>
+  %3 = mhlo.constant dense<0.0> : tensor<f32>
+  %4:2 = mhlo.scan(%a) inits (%3) dimension=0 attributes {is_reverse = true} {
+  ^bb0(%input: tensor<f32>, %carry: tensor<f32>):
+    mhlo.return %input, %carry : tensor<f32>, tensor<f32>
+  } : (tensor<2xf32>, tensor<f32>) -> (tensor<2xf32>, tensor<f32>)
+  return
+}"""
+
+
+def test_mhlo_ops_of_xla_dumps_are_read_as_unknown_ops(oracle):
+    printed = str(parse(MHLO))
+    assert '%3 = "mhlo.constant"() {value = dense<0.0' in printed
+    assert oracle.run(printed) == oracle.run(MHLO)
+
+
+def test_a_quantized_sdy_constant_keeps_its_type(oracle):
+    quantized = "tensor<!quant.uniform<i8:f32, 0.5>>"
+    text = f"%0 = sdy.constant() {{value = dense<1> : tensor<i8>}} : () -> {quantized}"
+    assert str(parse(text)) == oracle.run(text)
+
+
 def test_ops_of_the_reference_interpreter_are_read_as_unknown_ops():
     module = parse("""func.func @main(%a: tensor<f64>) {
       check.expect_eq %a, %a : tensor<f64>

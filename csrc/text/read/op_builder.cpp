@@ -248,7 +248,7 @@ void OpBuilder::add_implied_attributes(const Draft& draft) {
   }
   if (draft.kind == OpKind::kInfeed) set_default("infeed_config", module_.string_attr(""));
   if (draft.kind == OpKind::kOutfeed) set_default("outfeed_config", module_.string_attr(""));
-  if (draft.kind != OpKind::kChloScan || draft.generic) return;
+  if (draft.generic || (draft.kind != OpKind::kChloScan && draft.name != "mhlo.scan")) return;
   const auto set_segments = [&](std::string_view name, int64_t total) {
     if (total < draft.num_inits) throw Error(draft.offset, "a scan needs a result for each init");
     const int64_t sizes[] = {total - draft.num_inits, draft.num_inits};

@@ -9,7 +9,8 @@ namespace sf::text {
 
 void OpReader::constant() {
   Draft& draft = *draft_;
-  if (draft.kind == OpKind::kConstant && in_.peek() == '(') {
+  if ((draft.kind == OpKind::kConstant || draft.kind == OpKind::kSdyConstant) &&
+      in_.peek() == '(') {
     // A quantized constant has the rest of the generic form.
     draft.pieces = format_of(Syntax::kGeneric);
     return;
@@ -29,7 +30,8 @@ void OpReader::constant() {
     throw Error(offset, "the attribute 'value' is given twice");
   }
   set("value", id);
-  (draft.kind == OpKind::kUnknown ? draft.operand_types : draft.result_types).push_back(value.type);
+  // In a check, it is the type of the operand.
+  (has_results() ? draft.result_types : draft.operand_types).push_back(value.type);
 }
 
 void OpReader::dot_dimensions() {

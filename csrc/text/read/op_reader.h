@@ -36,6 +36,7 @@ class OpReader {
   void set(std::string_view name, AttrId value);
 
   // op_types.cpp
+  bool has_results() const;  // For an op in its pretty form.
   void types(Field field);
   void short_types(Field field);
   void typed_operands(Field field);

@@ -2,14 +2,11 @@
 #include "text/read/op_reader.h"
 
 namespace sf::text {
-namespace {
 
-int8_t num_results_of(const Draft& draft) {
-  return draft.kind == OpKind::kUnknown ? find_foreign_op(draft.name)->num_results
-                                        : info(draft.kind).num_results;
+bool OpReader::has_results() const {
+  return (draft_->kind == OpKind::kUnknown ? find_foreign_op(draft_->name)->num_results
+                                           : info(draft_->kind).num_results) != 0;
 }
-
-}  // namespace
 
 void OpReader::types(Field field) {
   Draft& draft = *draft_;
@@ -47,7 +44,7 @@ void OpReader::short_types(Field field) {
   } else {
     draft.operand_types.resize(draft.operands.size(), result);
   }
-  if (num_results_of(draft) != 0) draft.result_types.push_back(result);
+  if (has_results()) draft.result_types.push_back(result);
 }
 
 void OpReader::typed_operands(Field field) {

@@ -116,7 +116,7 @@ struct ForeignOp {
   std::string_view name;
   int8_t num_results;
   Format format;
-  bool is_printed_pretty = false;  // The others are unknown to MLIR as JAX ships it.
+  bool is_printed_pretty = false;  // The others are printed in the generic form.
 };
 const ForeignOp* find_foreign_op(std::string_view name);
 

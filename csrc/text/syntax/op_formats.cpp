@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 
+#include "text/syntax/factors.h"
 #include "text/syntax/format.h"
 
 namespace sf::text {
@@ -41,7 +42,7 @@ constexpr Piece kPrecision = optional(
     attribute_piece(", precision = ", "precision_config", Spelling::kEnums, "stablehlo.precision"));
 constexpr Piece kOutSharding = body(" out_sharding=", "out_sharding", "sdy.sharding");
 constexpr Piece kReduction =
-    optional(attribute_piece(" ", "reduction_op", Spelling::kNumbered, "sum max min"));
+    optional(attribute_piece(" ", "reduction_op", Spelling::kNumbered, kReductions));
 
 template <typename... Pieces>
 constexpr auto pieces(Pieces... each) {
@@ -72,6 +73,13 @@ constexpr auto top_k(Pieces... flags) {
                 kResultTypes);
 }
 
+constexpr auto kFunctional = functional();
+constexpr auto kConstant = pieces(Piece{"", Field::kConstant, "value"});
+constexpr auto kReturn = pieces(Piece{"", Field::kReturned});
+constexpr auto kScan =
+    pieces(Piece{"", Field::kScanOperands, "operandSegmentSizes resultSegmentSizes"},
+           integer(" dimension=", "dimension"), literal(" "), kKeywordDictionary,
+           Piece{" ", Field::kRegion}, kFunctionType);
 constexpr auto kCheckTwo = pieces(kOperands, kDictionary, kOneType);
 constexpr auto kCheckAlmostEqual =
     pieces(kOperands, optional(attribute_piece(", tolerance = ", "tolerance", Spelling::kFloat)),
@@ -99,6 +107,12 @@ constexpr ForeignOp kForeignOps[] = {
     {"check.expect_serialized_eq", 0, kProbe},
     {"interpreter.print", 0, kCheckTwo},
     {"interpreter.probe", 1, kProbe},
+    // What XLA's dumps can hold besides the MHLO ops of ops.def.
+    {"mhlo.add_dependency", 1, kFunctional},
+    {"mhlo.bitcast", 1, kFunctional},
+    {"mhlo.constant", 1, kConstant},
+    {"mhlo.return", 0, kReturn},
+    {"mhlo.scan", kAny, kScan},
 };
 
 }  // namespace
@@ -121,12 +135,12 @@ Format format_of(Syntax syntax) {
                               Piece{"", Field::kProperties}, Piece{"", Field::kRegions},
                               kDictionary, kFunctionType))
     SF_FORMAT(SameType, pieces(kOperands, kDictionary, kSameType))
-    SF_FORMAT(Functional, functional())
+    SF_FORMAT(Functional, kFunctional)
     SF_FORMAT(OneType, pieces(optional(kOperands), kDictionary, kOneType))
     SF_FORMAT(Arrow, pieces(kOperands, kDictionary, kOperandTypes, kResultTypes))
     SF_FORMAT(Cast,
               pieces(kOperands, kDictionary, kOperandTypes, Piece{" to ", Field::kResultList}))
-    SF_FORMAT(Constant, pieces(Piece{"", Field::kConstant, "value"}))
+    SF_FORMAT(Constant, kConstant)
     SF_FORMAT(Dimension, functional(integer(", dim = ", "dimension")))
 
     SF_FORMAT(Module, pieces(optional(attribute_piece(" ", "sym_name", Spelling::kSymbolName)),
@@ -183,7 +197,7 @@ Format format_of(Syntax syntax) {
         ReducePrecision,
         pieces(kOperands, Piece{", format = ", Field::kFloatBits, "exponent_bits mantissa_bits"},
                kDictionary, kSameType))
-    SF_FORMAT(Return, pieces(Piece{"", Field::kReturned}))
+    SF_FORMAT(Return, kReturn)
     SF_FORMAT(Reverse,
               pieces(kOperands, integers(", dims = ", "dimensions"), kDictionary, kSameType))
     SF_FORMAT(Rng, functional(
@@ -231,10 +245,7 @@ Format format_of(Syntax syntax) {
     SF_FORMAT(ShardingGroup,
               pieces(kOperands, integer(" group_id=", "group_id"), kDictionary, kOneType))
 
-    SF_FORMAT(ChloScan,
-              pieces(Piece{"", Field::kScanOperands, "operandSegmentSizes resultSegmentSizes"},
-                     integer(" dimension=", "dimension"), literal(" "), kKeywordDictionary,
-                     Piece{" ", Field::kRegion}, kFunctionType))
+    SF_FORMAT(ChloScan, kScan)
     SF_FORMAT(ChloTopK, top_k())
     SF_FORMAT(MhloTopk, top_k(flag(", largest = ", "largest")))
   }

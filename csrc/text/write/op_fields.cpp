@@ -23,7 +23,7 @@ OpKind applied_op(const Module& module, OpId reduce) {
 
 void OpWriter::constant() {
   const AttrId value = find_spelled("value")->value;
-  if (op().kind == OpKind::kConstant && module_.attrs[value].type != signature().results[0]) {
+  if (module_.attrs[value].type != signature().results[0]) {
     // A quantized constant, whose value has the storage type.
     out_ << "() <{";
     writer_.entry("value", value);
