@@ -88,14 +88,19 @@ void check_function_return(const OpView& op) {
 
 bool check_mesh_of_groups(const OpView& op, const SymbolTables& symbols, OpId table) {
   const Module& module = op.module;
-  const Attr* mesh =
-      module.find(module.find_fields(op.signature.attributes, "replica_groups"), "mesh");
-  if (mesh == nullptr || mesh->kind != AttrKind::kSymbol) return false;
-  if (!symbols.find(table, mesh->name)) {
-    op.fail("replica_groups names the mesh {}, which the module does not define",
+  bool found = false;
+  for (const NamedAttr& entry : op.signature.attributes) {
+    const Attr& groups = module.attrs[entry.value];
+    // No other struct has a field of this name.
+    const Attr* mesh =
+        groups.kind == AttrKind::kStruct ? module.find(groups.fields, "mesh") : nullptr;
+    if (mesh == nullptr || mesh->kind != AttrKind::kSymbol) continue;
+    found = true;
+    if (symbols.find(table, mesh->name)) continue;
+    op.fail("the replica groups name the mesh {}, which the module does not define",
             {Part::symbol(mesh->name)});
   }
-  return true;
+  return found;
 }
 
 void check_call(const OpView& op, const SymbolTables& symbols, OpId table) {

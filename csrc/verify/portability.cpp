@@ -3,6 +3,7 @@
 #include <map>
 
 #include "ir/walk.h"
+#include "text/syntax/format.h"
 
 namespace sf {
 namespace {
@@ -11,15 +12,6 @@ bool is_portable_op(const Module& module, OpId op) {
   const std::string_view name = info(module.ops[op].kind).name;
   return name.starts_with("stablehlo.") || name.starts_with("func.") ||
          name.starts_with("builtin.");
-}
-
-bool is_inherent(OpKind kind, std::string_view name) {
-  for (std::string_view names = info(kind).attributes; !names.empty();) {
-    const std::string_view word = names.substr(0, names.find(' '));
-    if (word.substr(0, word.find('?')) == name) return true;
-    names.remove_prefix(std::min(word.size() + 1, names.size()));
-  }
-  return false;
 }
 
 class TieFinder {
@@ -49,14 +41,14 @@ class TieFinder {
     std::vector<std::pair<Key, Count>> sorted(counts_.begin(), counts_.end());
     std::ranges::stable_sort(sorted, {},
                              [](const auto& entry) { return entry.second.first.bytes; });
-    const std::string_view text = module_.source->text;
+    const std::string_view source = module_.source->text;
     std::vector<Tie> ties;
     uint32_t line = 1;
     size_t counted = 0;
     for (const auto& [key, count] : sorted) {
-      const bool has_place = count.first.bytes <= text.size();
+      const bool has_place = count.first.bytes <= source.size();
       for (; has_place && counted < count.first.bytes; ++counted)
-        line += text[counted] == '\n' ? 1 : 0;
+        line += source[counted] == '\n' ? 1 : 0;
       ties.push_back({key.first, std::string(key.second), count.total, has_place ? line : 0});
     }
     return ties;
@@ -83,7 +75,7 @@ class TieFinder {
 
   void note_attribute(OpKind kind, NamedAttr entry) {
     const std::string_view name = module_.strings[entry.name];
-    if (!is_inherent(kind, name)) return note(Tie::Kind::kAttribute, name);
+    if (!text::has_word(info(kind).attributes, name)) return note(Tie::Kind::kAttribute, name);
     if (name != "arg_attrs" && name != "res_attrs") return;
     for (const AttrId dictionary : module_.attrs[entry.value].items) {
       for (const NamedAttr& field : module_.attrs[dictionary].fields) {

@@ -33,11 +33,11 @@ Problem problem_with_quantized(const Module& module, const Type& type) {
     return format(module, "the storage minimum of {} is not below its maximum (quantized type C3)",
                   {type});
   }
-  if (module.types[type.element].signedness == Signedness::kUnsigned &&
-      quantization.storage_min < 0) {
-    return format(module,
-                  "the storage of {} is unsigned, but its minimum is negative (quantized type C3)",
-                  {type});
+  const int64_t values = int64_t{1} << type.width;
+  const int64_t least = type.signedness == Signedness::kUnsigned ? 0 : -values / 2;
+  if (quantization.storage_min < least || quantization.storage_max >= least + values) {
+    return format(module, "the storage range of {} must lie in [{}, {}] (quantized type C3)",
+                  {type, least, least + values - 1});
   }
   const std::string_view expressed = module.types[quantization.expressed].spelling;
   const FloatRange* range = std::ranges::find(kFloatRanges, expressed, &FloatRange::type);
@@ -129,7 +129,7 @@ Problem problem_with_accuracy(const Module& module, NamedAttrs fields) {
 bool is_known_algorithm(std::string_view lhs, std::string_view rhs, std::string_view sum,
                         int64_t operations, bool imprecise) {
   const auto is_f8 = [](std::string_view type) {
-    return type.starts_with("f8") && type != "f8E8M0FNU";
+    return type.starts_with("f8") && !type.ends_with("FNU");
   };
   if (is_f8(lhs) && is_f8(rhs) && sum == "f32" && operations == 1) return true;
   if (lhs != rhs || imprecise) return false;
@@ -177,6 +177,9 @@ Problem problem_with_groups(const Module& module, NamedAttrs fields) {
   };
   const Attr* given = module.find(fields, "mesh");
   const Attr mesh = given != nullptr ? *given : Attr();
+  const Attr* axes = module.find(fields, "axes");
+  if (axes == nullptr || axes->kind != AttrKind::kArray)
+    return "the axes of the replica groups must be an array";
   if (mesh.kind == AttrKind::kSymbol && mesh.items.empty()) return {};
   if (!is_struct(mesh, "stablehlo.mesh"))
     return "the mesh of the replica groups must be a flat symbol or a #stablehlo.mesh";
@@ -185,7 +188,7 @@ Problem problem_with_groups(const Module& module, NamedAttrs fields) {
     names.push_back(module.find_id(module.attrs[axis].fields, "name"));
   }
   std::ranges::sort(names);
-  for (const AttrId id : items_of(module, fields, "axes")) {
+  for (const AttrId id : axes->items) {
     const Attr& axis = module.attrs[id];
     if (!is_struct(axis, "stablehlo.axis_ref"))
       return "each axis of the replica groups must be a #stablehlo.axis_ref";
@@ -196,12 +199,23 @@ Problem problem_with_groups(const Module& module, NamedAttrs fields) {
   return {};
 }
 
+Problem problem_with_device_ids(const Module& module, NamedAttrs fields) {
+  const Attr* ids = module.find(fields, "device_ids");
+  if (ids == nullptr) return {};
+  if (ids->kind == AttrKind::kDenseElements) {
+    const TypeKind element = module.types[module.types[ids->type].element].kind;
+    if (element == TypeKind::kInteger || element == TypeKind::kIndex) return {};
+  }
+  return "the device_ids of a #stablehlo.mesh must be dense<...> of integers";
+}
+
 Problem problem_with(const Module& module, const Attr& attr) {
   if (is_propagation_edges(module, attr)) return problem_with_edges(module, attr);
   if (attr.kind != AttrKind::kStruct) return {};
   const std::string_view name = module.strings[attr.name];
   if (name == "stablehlo.result_accuracy") return problem_with_accuracy(module, attr.fields);
   if (name == "stablehlo.replica_group_mesh_axes") return problem_with_groups(module, attr.fields);
+  if (name == "stablehlo.mesh") return problem_with_device_ids(module, attr.fields);
   if (name == "stablehlo.dot_algorithm") return problem_with_algorithm(module, attr.fields);
   return {};
 }

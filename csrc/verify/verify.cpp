@@ -100,6 +100,7 @@ class Verifier {
     if (has_successors && std::ranges::count(op.signature.successors, 0U) != 0) {
       op.fail("it branches to the entry block of its region, which nothing may");
     }
+    const bool names_mesh = check_mesh_of_groups(op, symbols_, tables_.back().table);
     switch (links.kind) {
       case OpKind::kModule:
       case OpKind::kFunc:
@@ -109,19 +110,15 @@ class Verifier {
       case OpKind::kFuncReturn:
         check_function_return(op);
         return true;
+      case OpKind::kSdyReturn:
+        if (module_.ops[module_.parent_op(op.id)].kind == OpKind::kFunc) check_function_return(op);
+        return true;
       case OpKind::kCall:
       case OpKind::kComposite:
         check_call(op, symbols_, tables_.back().table);
         return true;
-      case OpKind::kAllGather:
-      case OpKind::kAllReduce:
-      case OpKind::kAllToAll:
-      case OpKind::kReduceScatter:
-      case OpKind::kCollectiveBroadcast:
-      case OpKind::kCollectiveReduce:
-        return check_mesh_of_groups(op, symbols_, tables_.back().table);
       default:
-        return is_terminator;
+        return is_terminator || names_mesh;
     }
   }
 

@@ -14,9 +14,9 @@ from pathlib import Path
 
 import stablehlo_fast as sf
 from harness.oracle import Oracle
-from verify.tables import cases, op_module
+from verify.tables import cases, mlir_agrees, op_module
 
-_STRICTER = [case.reason for case in cases() if "stricter" in case.name and case.reason]
+_STRICTER = [case.reason for case in cases() if case.reason and not mlir_agrees(case.name)]
 _NUMBERS = ["0", "1", "2", "3", "4", "5", "6", "8", "-1", "-2"]
 _HUGE = ["4294967296", "9223372036854775807", "-9223372036854775807"]
 _QUANTIZED = ["i8:f32, 1.0", "i8:f32, 2.0:1", "u8:f32, 1.0", "ui8:f32, 1.0", "i16:f32, 1.0"]

@@ -41,6 +41,11 @@ class Case(NamedTuple):
     reason: str | None
 
 
+def mlir_agrees(table):
+    """Whether MLIR gives the verdicts of this table, or of the case of this name."""
+    return "stricter" not in table and "undefined" not in table
+
+
 def cases():
     for path in sorted(Path(__file__).parent.glob("*.txt")):
         expand = op_module if path.name.startswith("ops_") else str

@@ -4,7 +4,7 @@ import pytest
 
 import stablehlo_fast as sf
 from verify.mutations import agrees, mutants, our_refusal, valid_starts
-from verify.tables import cases
+from verify.tables import cases, mlir_agrees
 
 CASES = list(cases())
 TABLES = sorted({case.name.partition(":")[0] for case in CASES})
@@ -33,7 +33,7 @@ def test_each_case_gets_its_verdict(table):
     assert not wrong, "\n".join(wrong)
 
 
-@pytest.mark.parametrize("table", [table for table in TABLES if "stricter" not in table])
+@pytest.mark.parametrize("table", [table for table in TABLES if mlir_agrees(table)])
 def test_mlir_gives_the_same_verdicts(table, oracle):
     wrong = []
     for case in rows_of(table):
@@ -56,8 +56,7 @@ def test_mutants_get_the_verdicts_of_mlir(oracle):
         verdicts.append(kind)
         if not agrees(kind, our_refusal(text)):
             differing.append(source)
-    # A few have sizes that contradict bounds, which MLIR checks unevenly; see docs/verifier.md.
-    assert len(differing) <= 7, differing
+    assert differing == []
     assert min(verdicts.count("ok"), verdicts.count("refused")) > 200
 
 

@@ -21,8 +21,9 @@ TypeId Reader::quantized_body() {
   const bool is_short = written.size() > 1 && written[0] == 'u' && is_digit(written[1]);
   const TypeId storage =
       scalar_type(is_short ? concat('i', written.substr(1)) : std::string(written), storage_offset);
-  if (storage && tables_.types[storage].kind == TypeKind::kFloat) return keep_as_text();
-  const uint32_t width = storage ? tables_.types[storage].width : 0;
+  const bool is_float = has_word("f4E2M1FN f8E4M3FN f8E5M2", written);
+  const bool is_integer = storage && tables_.types[storage].kind == TypeKind::kInteger;
+  const uint32_t width = is_integer || is_float ? tables_.types[storage].width : 0;
   if (width == 0 || width > kMostBits) {
     throw Error(storage_offset, "a quantized type is stored in an integer of 1 to ", kMostBits,
                 " bits, not in ", shown(written));
@@ -66,6 +67,7 @@ TypeId Reader::quantized_body() {
     zero_points.push_back(in.accept(':') ? in.integer() : 0);
   } while (per_axis && in.accept(','));
   in.expect(per_axis ? "}>" : ">");
+  if (is_float) return keep_as_text();
   quantization.scales = scales;
   quantization.zero_points = zero_points;
 

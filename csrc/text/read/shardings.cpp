@@ -69,8 +69,11 @@ AttrId Reader::axes_attribute(const DialectAttribute& syntax) {
     ints.push_back(axes().index);
   } else {
     in.list('[', ']', [&] {
-      ints.push_back(axes().index);
+      const Offset offset = in.offset();
+      const AxesId list = axes();
+      ints.push_back(list.index);
       if (syntax.form != Form::kAxisMoves) return;
+      if (list == kNoAxes) throw Error(offset, "a move needs at least one axis");
       in.expect(':');
       ints.push_back(in.integer());
       in.expect("->");
@@ -141,7 +144,7 @@ ShardingId Reader::new_sharding() {
     if (!replicated && (sharding.unreduced != kNoAxes || !in.accept("unreduced"))) {
       in.fail_expected("replicated={...} or unreduced={...}, each at most once");
     }
-    in.expect('=');
+    if (replicated || in.peek() != '{') in.expect('=');  // Shardy reads `unreduced{...}` too.
     if (!replicated && is_letter(in.peek())) {
       sharding.reduction = static_cast<Reduction>(in.one_of(kReductions));
     }

@@ -59,6 +59,8 @@ Check check_broadcasting, check_constant_like, check_top_k, check_scan;
 void check_reducer(const OpView& op, Label label, const Body& body, TypeIds inputs,
                    TypeIds initial_values, Ints allowed = {});
 
+void expect_returns_predicate(const OpView& op, Label label, const char* what, const Body& body);
+
 // The operand that holds the result's shape has the right length and, if it is constant, the
 // right values, which are returned.
 std::optional<IntList> check_shape_operand(const OpView& op, Label label, uint32_t operand_index);

@@ -4,28 +4,52 @@
 namespace sf::verifier {
 namespace {
 
-using MaybeShape = std::optional<IntList>;
+using MaybeShape = std::optional<Shape>;
 
-MaybeShape sizes_of(const Type& type) {
-  return type.kind == TypeKind::kTensor ? MaybeShape(type.shape) : std::nullopt;
+MaybeShape shape_of(const OpView& op, const Type& type) {
+  return type.kind == TypeKind::kTensor ? MaybeShape(op.shape(type)) : std::nullopt;
+}
+
+bool is_static(const Shape& shape) { return std::ranges::count(shape, kDynamic, &Dim::size) == 0; }
+
+bool is_bounded(const Shape& shape) {
+  return std::ranges::any_of(shape, [](Dim dim) { return dim.bound != kDynamic; });
+}
+
+// As NumPy, for static or bounded shapes. A bound stands for its size. Dimensions other than 1 must
+// be alike.
+MaybeShape broadcast_bounded(const Shape& a, const Shape& b) {
+  Shape shape(std::max(a.size(), b.size()));
+  for (size_t back = 1; back <= shape.size(); ++back) {
+    const Dim x = back <= a.size() ? a[a.size() - back] : Dim{1};
+    const Dim y = back <= b.size() ? b[b.size() - back] : Dim{1};
+    if (x.most() != 1 && y.most() != 1 && (x.size != y.size || x.bound != y.bound))
+      return std::nullopt;
+    shape[shape.size() - back] = x.most() == 1 ? y : x;
+  }
+  return shape;
 }
 
 // As NumPy, unless `dims` places the tensor of lower rank. MLIR accepts shapes that do not
 // broadcast, and then knows nothing about the result.
 MaybeShape broadcast(const MaybeShape& a, const MaybeShape& b, const Attr* dims) {
   if (!a || !b) return std::nullopt;
-  const bool is_placed = dims != nullptr && !dims->ints.empty();
-  IntList shape = a->size() > b->size() ? *a : *b;
-  const IntList& smaller = a->size() > b->size() ? *b : *a;
-  if (is_placed && dims->ints.size() != smaller.size()) return std::nullopt;
+  if (dims == nullptr && (is_static(*a) || is_bounded(*a)) && (is_static(*b) || is_bounded(*b))) {
+    return broadcast_bounded(*a, *b);
+  }
+  Shape shape = a->size() > b->size() ? *a : *b;
+  const Shape& smaller = a->size() > b->size() ? *b : *a;
+  if (dims != nullptr && dims->ints.size() != smaller.size()) return std::nullopt;
+  for (Dim& dim : shape) dim.bound = kDynamic;
   for (size_t i = 0; i < smaller.size(); ++i) {
     const size_t at =
-        is_placed ? static_cast<size_t>(dims->ints[i]) : shape.size() - smaller.size() + i;
+        dims != nullptr ? static_cast<size_t>(dims->ints[i]) : shape.size() - smaller.size() + i;
     if (at >= shape.size()) return std::nullopt;
-    int64_t& size = shape[at];
-    if (size == 1 || (size == kDynamic && smaller[i] > 1)) {
-      size = smaller[i];
-    } else if (smaller[i] != 1 && !can_be_equal(size, smaller[i])) {
+    int64_t& size = shape[at].size;
+    const int64_t other = smaller[i].size;
+    if (size == 1 || (size == kDynamic && other > 1)) {
+      size = other;
+    } else if (other != 1 && !can_be_equal(size, other)) {
       return std::nullopt;
     }
   }
@@ -42,18 +66,18 @@ size_t num_scanned(const OpView& op, const char* name, size_t total) {
   return sizes.dim(0);
 }
 
-// `slice` is `whole` without the scanned dimension, whose size must agree with `length`.
-void expect_slice(const OpView& op, const char* what, const Type& slice, const Type& whole,
-                  int64_t& length) {
-  if (whole.kind != TypeKind::kTensor) return;
+// The shape of `whole` without the scanned dimension, whose size must agree with `length`.
+Shape slice_of(const OpView& op, const Type& whole, int64_t& length) {
   const size_t dim = op.expect_dim(kUnlabelled, "dimension", whole.rank());
   if (!can_be_equal(whole.shape[dim], length))
     op.fail("{} has size {} in the scanned dimension; expected {}",
             {whole, whole.shape[dim], length});
   length = std::max(length, whole.shape[dim]);
-  IntList shape(whole.shape.first(dim));
-  shape.append(whole.shape.subspan(dim + 1));
-  op.expect_sizes(kUnlabelled, what, slice, shape);
+  Shape shape;
+  for (size_t d = 0; d < whole.rank(); ++d) {
+    if (d != dim) shape.push_back(op.dim(whole, d));
+  }
+  return shape;
 }
 
 }  // namespace
@@ -63,24 +87,36 @@ void check_broadcasting(const OpView& op) {
   const bool selects = kind == OpKind::kChloBroadcastSelect;
   const Type& lhs = op.operand(selects ? 1 : 0);
   const Type& rhs = op.operand(selects ? 2 : 1);
-  op.expect_element(kUnlabelled, "the last operand", rhs, lhs);
+  const bool compares = kind == OpKind::kChloBroadcastCompare;
+  const bool may_rescale = compares || kind == OpKind::kChloBroadcastAdd ||
+                           kind == OpKind::kChloBroadcastMaximum ||
+                           kind == OpKind::kChloBroadcastMinimum;
+  const auto expect_like_lhs = may_rescale ? &OpView::expect_element : &OpView::expect_same_element;
+  (op.*expect_like_lhs)(kUnlabelled, "the last operand", rhs, lhs);
   if (kind == OpKind::kChloBroadcastComplex) {
     op.expect_same_element(kUnlabelled, "lhs", lhs, op.type(op.element(op.result()).element));
-  } else if (kind != OpKind::kChloBroadcastCompare && !selects) {
-    op.expect_element(kUnlabelled, "the result", op.result(), lhs);
+  } else if (!compares && !selects) {
+    (op.*expect_like_lhs)(kUnlabelled, "the result", op.result(), lhs);
   }
-  MaybeShape shape = broadcast(sizes_of(lhs), sizes_of(rhs),
+  MaybeShape shape = broadcast(shape_of(op, lhs), shape_of(op, rhs),
                                selects ? nullptr : op.attribute("broadcast_dimensions"));
-  if (selects) shape = broadcast(shape, sizes_of(op.operand()), nullptr);
-  if (shape) op.expect_shape(kUnlabelled, "the result", op.result(), *shape);
+  if (selects) shape = broadcast(shape, shape_of(op, op.operand()), nullptr);
+  if (!shape) return;
+  if (!selects) return op.expect_shape(kUnlabelled, "the result", op.result(), *shape);
+  op.expect_sizes(kUnlabelled, "the result", op.result(), sizes_of(*shape));
 }
 
 void check_constant_like(const OpView& op) {
   const Attr& value = *op.attribute("value");
   const Type& element = op.element(op.result());
-  const bool fits = value.kind != AttrKind::kType && value.type == op.result().element;
+  // A complex number names the type of its parts, and may leave out its own.
+  const bool fits = value.type
+                        ? value.kind != AttrKind::kType && value.type == op.result().element
+                        : element.kind == TypeKind::kComplex && value.kind == AttrKind::kOther &&
+                              value.text.starts_with(
+                                  concat("#complex.number<:", op.type(element.element).spelling));
   if (!fits) op.fail("value must be a scalar of the result's element type, {}", {element});
-  if (const auto shape = op.common_shape(kUnlabelled, "the operands", op.signature.operands)) {
+  if (const auto shape = shape_of(op, op.operand())) {
     op.expect_shape(kUnlabelled, "the result", op.result(), *shape);
   }
 }
@@ -112,13 +148,15 @@ void check_scan(const OpView& op) {
                   op.num_results());
   int64_t length = op.integer("scan_dim_size", kDynamic);
   for (size_t i = 0; i < inputs; ++i) {
-    op.expect_element(kUnlabelled, "an argument of the body", op.type(body.arguments[i]),
-                      op.operand(i));
-    expect_slice(op, "an argument of the body", op.type(body.arguments[i]), op.operand(i), length);
+    const Type& input = op.operand(i);
+    const Type& argument = op.type(body.arguments[i]);
+    op.expect_element(kUnlabelled, "an argument of the body", argument, input);
+    op.expect_shape(kUnlabelled, "an argument of the body", argument, slice_of(op, input, length));
   }
   for (size_t i = 0; i < outputs; ++i) {
-    expect_slice(op, "a value returned by the body", op.type(body.returned[i]), op.result(i),
-                 length);
+    if (op.result(i).kind != TypeKind::kTensor) continue;
+    op.expect_sizes(kUnlabelled, "a value returned by the body", op.type(body.returned[i]),
+                    sizes_of(slice_of(op, op.result(i), length)));
   }
   const TypeIds carried = op.signature.operands.subspan(inputs);
   op.expect_count(kUnlabelled, "carried results", op.num_results() - outputs, carried.size());

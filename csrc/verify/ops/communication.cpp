@@ -72,7 +72,8 @@ TypeIds check_data_operands(const OpView& op, Label label) {
       op.fail("with has_dynamic_root it takes at least one operand and then the roots");
     const Type& roots = op.type(data.back());
     data = data.first(data.size() - 1);
-    if (roots.rank() != 1 || op.element(roots).spelling != "i32" ||
+    const Type& root = op.element(roots);
+    if (roots.rank() != 1 || root.kind != TypeKind::kInteger || root.width != 32 ||
         roots.shape[0] != std::ssize(data)) {
       op.fail("the roots are {}; expected tensor<{}xi32>, one for each other operand",
               {roots, data.size()});
@@ -171,7 +172,7 @@ void check_all_to_all(const OpView& op) {
     if (split.most() != kDynamic) split.most() /= parts;
     if (joined.most() != kDynamic) joined.most() = op.multiply(joined.most(), parts);
     op.expect_shape("C9", "a result", op.result(i), shape);
-    op.expect_element("C9", "a result", op.result(i), op.operand(i));
+    op.expect_same_element("C9", "a result", op.result(i), op.operand(i));
   }
 }
 
@@ -182,6 +183,8 @@ void check_reduce_scatter(const OpView& op) {
   check_reducer(op, "C7", body, op.signature.operands, op.signature.operands);
   const size_t dim = op.expect_dim("C2", "scatter_dimension", op.operand().rank());
   op.expect_rank("C8", "the result", op.result(), op.operand().rank());
+  // MLIR looks no further.
+  if (op.operand().shape[dim] == kDynamic || op.result().shape[dim] == kDynamic) return;
   if (op.operand().shape[dim] == 0)
     op.fail("C1", "dimension {} of {} cannot be empty", {dim, op.operand()});
   expect_multiple(op, "C8", "C1", op.result(), op.operand(), dim);
@@ -206,7 +209,7 @@ void check_collective_permute(const OpView& op) {
     expect_unique(op, end == 0 ? "C2" : "C3",
                   end == 0 ? "the pairs have the source" : "the pairs have the target", column);
   }
-  op.expect_compatible("C5", "the result", op.result(), op.operand());
+  op.expect_result("C5", "C5", op.shape(op.operand()));
 }
 
 void check_infeed(const OpView& op) {

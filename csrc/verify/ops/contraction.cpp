@@ -48,9 +48,9 @@ struct Product {
   Product(const OpView& op, NamedAttrs fields, bool is_specified)
       : lhs_batching(op.ints(fields, "lhs_batching_dimensions")),
         lhs_contracting(op.ints(fields, "lhs_contracting_dimensions")),
+        rhs_batching(op.ints(fields, "rhs_batching_dimensions")),
         rhs_contracting(op.ints(fields, "rhs_contracting_dimensions")) {
     const auto label = [&](Label text) { return is_specified ? text : kUnlabelled; };
-    const NamedInts rhs_batching = op.ints(fields, "rhs_batching_dimensions");
     const Type& lhs = op.operand(0);
     const Type& rhs = op.operand(1);
     op.expect_size(label("C1"), rhs_batching, lhs_batching.size());
@@ -85,7 +85,7 @@ struct Product {
     }
   }
 
-  NamedInts lhs_batching, lhs_contracting, rhs_contracting;
+  NamedInts lhs_batching, lhs_contracting, rhs_batching, rhs_contracting;
   DimSet lhs_named, rhs_named;
 };
 
@@ -166,6 +166,15 @@ void check_dot_general(const OpView& op) {
   const Product product(op, op.attribute("dot_dimension_numbers")->fields, true);
   IntList shape;
   product.append_result_shape(op, shape);
+  for (size_t i = 0; i < product.lhs_batching.size(); ++i) {
+    const Dim left = op.dim(op.operand(0), product.lhs_batching.dim(i));
+    const Dim right = op.dim(op.operand(1), product.rhs_batching.dim(i));
+    if (!can_match(left, right)) {
+      op.fail("C9", "batching dimension {} of {} and {} of {} cannot have one size",
+              {product.lhs_batching[i], op.operand(0), product.rhs_batching[i], op.operand(1)});
+    }
+    shape[i] = tighter(left, right).size;
+  }
   op.expect_sizes("C12", "the result", op.result(), shape);
 
   const Attr* config = op.attribute("precision_config");
@@ -222,10 +231,15 @@ void check_ragged_dot(const OpView& op) {
   if (sizes.rank() == 1) expected.clear();  // One list can serve for all.
   expected.push_back(group.empty() ? kDynamic : op.operand(1).shape[group.dim(0)]);
   op.expect_sizes(kUnlabelled, "group_sizes", sizes, expected);
+  if (!std::equal(expected.begin(), expected.end() - 1, sizes.shape.begin())) {
+    op.fail("group_sizes is {}; expected the shape {}, dynamic just where lhs is",
+            {sizes, expected.span()});
+  }
 
   IntList shape;
   if (is_contracting) shape.push_back(sizes.shape.back());
   product.append_result_shape(op, shape);
+  op.expect_rank(kUnlabelled, "the result", op.result(), shape.size());
   op.expect_sizes(kUnlabelled, "the result", op.result(), shape);
 }
 

@@ -185,10 +185,10 @@ constexpr Row kRows[] = {
   {{kChloConstantLike}, {{kLoose}, {kLoose}, check_constant_like}},
   {{kChloRaggedDot}, {{kLoose, kLoose, kIntegers}, {kLoose}, check_ragged_dot}},
   {{kMhloRaggedDot}, {{kAllTensors}, {kAllTensors}}},  // Its dimension numbers stay text.
-  {{kChloScan}, with_bodies({{kLoose}, {kLoose}, check_scan})},
+  {{kChloScan}, with_bodies({{kAllTensors}, {kLoose}, check_scan})},
   {{kChloTopK}, {{kLoose}, {kLoose}, check_top_k}},
   {{kMhloTopk}, {{kAllTensors}, {kAllTensors}, check_top_k}},
-  {{kMhloCopy}, same_type(kValues | kStrictTuple)},
+  {{kMhloCopy}, same_type(kAllTensors | kStrictTuple)},
 };
 // clang-format on
 

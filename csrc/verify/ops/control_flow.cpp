@@ -9,14 +9,12 @@ void check_joined_result(const OpView& op, Label label, size_t index, TypeIds fi
   const Type& type = op.type(first[index]);
   const Type& result = op.result(index);
   if (&type == &result) return;
-  if (!type.is_shaped() || !result.is_shaped())
-    return op.expect_compatible(label, "a result", result, type);
   Shape shape = op.shape(type);
   for (const BlockId block : op.module.blocks_of(op.id)) {
     const Type& other =
         op.type(op.module.signature(op.module.blocks[block].last_op).operands[index]);
-    // The terminator is checked later, and may yet turn out to return an unranked tensor.
-    op.expect_rank(label, "a value returned by a branch", other, shape.size());
+    if (other.kind != TypeKind::kTensor)
+      return op.expect_compatible(label, "a result", result, other);
     for (size_t d = 0; d < shape.size(); ++d) {
       const Dim dim = op.dim(other, d);
       if (dim.size != kDynamic && dim.size == shape[d].size) continue;
@@ -25,7 +23,7 @@ void check_joined_result(const OpView& op, Label label, size_t index, TypeIds fi
       shape[d] = {kDynamic, a == kDynamic || b == kDynamic ? kDynamic : std::max(a, b)};
     }
   }
-  op.expect_shape(label, "a result", result, shape);
+  op.expect_inferred_shape(label, "a result", result, shape, type);
   op.expect_element(label, "a result", result, type);
 }
 
@@ -44,9 +42,9 @@ void check_branches(const OpView& op, Label arguments, Label agreement, Label re
 
 bool can_be_asynchronous(OpKind kind) {
   using enum OpKind;
-  constexpr OpKind kKinds[] = {kAllGather,         kAllReduce,     kAllToAll, kCollectiveBroadcast,
-                               kCollectivePermute, kReduceScatter, kSlice,    kDynamicSlice,
-                               kDynamicUpdateSlice};
+  constexpr OpKind kKinds[] = {
+      kAllGather,        kAllReduce,     kAllToAll, kCollectiveBroadcast, kCollectivePermute,
+      kCollectiveReduce, kReduceScatter, kSlice,    kDynamicSlice,        kDynamicUpdateSlice};
   return std::ranges::count(kKinds, kind) != 0;
 }
 
@@ -79,9 +77,7 @@ void check_while(const OpView& op) {
   const TypeIds carried = op.signature.operands;
   const Body cond = op.body(0);
   op.expect_compatible("C1", "the arguments of cond", cond.arguments, carried);
-  if (cond.returned.size() != 1 || op.type(cond.returned[0]).spelling != "tensor<i1>") {
-    op.fail("C1", "cond returns {}; expected tensor<i1>", {cond.returned});
-  }
+  expect_returns_predicate(op, "C1", "cond", cond);
   const Body body = op.body(1);
   op.expect_compatible("C2", "the arguments of the body", body.arguments, carried);
   op.expect_compatible("C2", "the values returned by the body", body.returned, carried);
@@ -115,12 +111,14 @@ void check_async_start(const OpView& op) {
     op.fail("C3", "the body takes {}, but the operands are {}",
             {body.arguments.span(), op.signature.operands});
   }
+  op.expect_count("C4", "values returned by the body", body.returned.size(), 1);
   if (!same(op.result().members, body.returned)) {
     op.fail("C4", "the result is {}; expected a future of {}", {op.result(), body.returned});
   }
 }
 
 void check_async_done(const OpView& op) {
+  op.expect_count(kUnlabelled, "results", op.num_results(), 1);
   op.expect_compatible("C1", "the results", op.signature.results, op.operand().members);
 }
 

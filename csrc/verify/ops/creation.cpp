@@ -40,7 +40,8 @@ void check_constant(const OpView& op) {
   if (&value == &result) return;
   const Type& element = op.element(result);
   const bool is_stored = element.quantization != nullptr && value.element == element.element &&
-                         value.kind == result.kind && same(value.shape, result.shape);
+                         value.kind == result.kind && value.encoding == result.encoding &&
+                         same(value.shape, result.shape);
   if (is_stored) return;
   op.fail(op.signature.kind == OpKind::kConstant ? "C1" : kUnlabelled,
           "the value is {}, but the result is {}", {value, result});

@@ -13,10 +13,28 @@ Label first_label(const OpView& op) {
   return info(op.signature.kind).name.starts_with("stablehlo.") ? "C1" : kUnlabelled;
 }
 
+// Of the operands' bounds, MLIR holds the result only to those of the first.
 void expect_one_shape(const OpView& op, Label label, TypeIds operands) {
-  if (const auto shape = op.common_shape(label, "the operands", operands)) {
-    op.expect_shape(label, "the result", op.result(), *shape);
+  const auto sizes = op.common_sizes(label, "the operands", operands);
+  if (!sizes) return;
+  op.expect_sizes(label, "the result", op.result(), *sizes);
+  const Type& first = op.type(operands[0]);
+  if (first.kind == TypeKind::kTensor)
+    op.expect_shape(label, "the result", op.result(), op.shape(first));
+}
+
+// For the ops whose result MLIR infers from all operands.
+void expect_tightest_shape(const OpView& op, Label label, TypeIds operands) {
+  expect_one_shape(op, label, operands);
+  const Type& first = op.type(operands[0]);
+  if (first.kind != TypeKind::kTensor) return;
+  Shape shape = op.shape(first);
+  for (const TypeId id : operands.subspan(1)) {
+    const Type& next = op.type(id);
+    op.expect_shape(label, "a later operand", next, shape);
+    for (size_t d = 0; d < next.rank(); ++d) shape[d] = tighter(shape[d], op.dim(next, d));
   }
+  op.expect_inferred_shape(label, "the result", op.result(), shape, first);
 }
 
 void expect_scalar_or_like(const OpView& op, Label label, const char* what, const Type& found,
@@ -54,6 +72,7 @@ void check_quantized_add(const OpView& op) {
   if (is_per_axis(sum) && !has_per_axis_operand) {
     op.fail("C5", "the result is quantized per axis, as {}, but neither operand is", {sum});
   }
+  op.expect_element(kUnlabelled, "the result", op.result(), op.operand());
 }
 
 }  // namespace
@@ -65,8 +84,8 @@ void check_same_type(const OpView& op) {
     op.expect_compatible(label, "a later operand", op.operand(i), op.operand());
   }
   op.expect_compatible(label, "the result", op.result(), op.operand());
-  if (op.result().is_shaped()) expect_one_shape(op, label, op.signature.operands);
-  if (op.result().kind != op.operand().kind)
+  if (op.result().is_shaped()) expect_tightest_shape(op, label, op.signature.operands);
+  if (has_trait(op.signature.kind, trait::kElementwise) && op.result().kind != op.operand().kind)
     op.fail("the result is {}; expected {}", {op.result(), op.operand()});
 }
 
@@ -88,7 +107,7 @@ void check_add(const OpView& op) {
     return check_same_type(op);
   }
   check_quantized_add(op);
-  expect_one_shape(op, kUnlabelled, op.signature.operands);
+  expect_tightest_shape(op, kUnlabelled, op.signature.operands);
 }
 
 void check_real_part(const OpView& op) {
@@ -100,7 +119,8 @@ void check_real_part(const OpView& op) {
 }
 
 void check_complex(const OpView& op) {
-  op.expect_compatible("C1", "rhs", op.operand(1), op.operand(0));
+  op.expect_same_element("C1", "rhs", op.operand(1), op.operand(0));
+  op.expect_sizes("C1", "rhs", op.operand(1), op.operand(0).shape);
   expect_one_shape(op, "C2", op.signature.operands);
   if (op.element(op.result()).element != op.operand().element) {
     op.fail("C3", "the result is {}; expected elements of complex<{}>",
@@ -119,14 +139,15 @@ void check_clamp(const OpView& op) {
   expect_scalar_or_like(op, "C2", "max", op.operand(2), operand);
   op.expect_element("C3", "min", op.operand(0), operand);
   op.expect_element("C3", "max", op.operand(2), operand);
-  op.expect_compatible("C4", "the result", op.result(), operand);
+  op.expect_element("C4", "the result", op.result(), operand);
+  op.expect_shape("C4", "the result", op.result(), operand.shape);
 }
 
 void check_select(const OpView& op) {
   expect_scalar_or_like(op, "C1", "pred", op.operand(0), op.operand(1));
-  op.expect_compatible("C2", "on_false", op.operand(2), op.operand(1));
+  op.expect_same_element("C2", "on_false", op.operand(2), op.operand(1));
   op.expect_element("C2", "the result", op.result(), op.operand(1));
-  expect_one_shape(op, "C2", op.signature.operands.subspan(1));
+  expect_tightest_shape(op, "C2", op.signature.operands.subspan(1));
 }
 
 void check_bitcast_convert(const OpView& op) {

@@ -115,7 +115,7 @@ class Indexing {
 };
 
 struct SliceLabels {
-  Label collapsed, batching, range, shape, element;
+  Label collapsed, batching, range, shape;
 };
 
 // `sizes` has one entry for each dimension of the operand, or is null if they are not known.
@@ -143,7 +143,21 @@ void check_slices(const OpView& op, const Indexing& indexing, const Ints* sizes,
                     : sizes != nullptr ? Dim{(*sizes)[dim]}
                                        : Dim());
   }
-  op.expect_result(labels.shape, labels.element, shape);
+  op.expect_shape(labels.shape, "the result", op.result(), shape);
+}
+
+void check_update(const OpView& op, const Indexing& indexing, const Type& update,
+                  const Type& indices) {
+  op.expect_rank("C4", "the update", update, indexing.origins.size());
+  for (size_t d = 0; d < update.rank(); ++d) {
+    const auto [is_window, dim] = indexing.origins[d];
+    const int64_t size = (is_window ? op.operand() : indices).shape[dim];
+    if (can_be_equal(update.shape[d], size) || (is_window && update.shape[d] < size)) continue;
+    op.fail("C4",
+            "dimension {} of the update has size {}; expected {}{}, as dimension {} of the {}",
+            {d, update.shape[d], is_window ? "at most " : "", size, dim,
+             is_window ? "input" : "indices"});
+  }
 }
 
 }  // namespace
@@ -152,7 +166,8 @@ void check_gather(const OpView& op) {
   const Indexing indexing(op, kGather, op.operand(0), op.operand(1));
   const NamedInts sizes = op.ints("slice_sizes");
   op.expect_size("C20", sizes, op.operand().rank());
-  check_slices(op, indexing, &sizes, {"C9", "C12", "C21", "C22", "C23"});
+  check_slices(op, indexing, &sizes, {"C9", "C12", "C21", "C22"});
+  op.expect_same_element("C23", "the result", op.result(), op.operand());
 }
 
 void check_dynamic_gather(const OpView& op) {
@@ -163,7 +178,8 @@ void check_dynamic_gather(const OpView& op) {
   }
   const auto constant = op.constant(2);
   const Ints sizes = constant ? constant->span() : Ints();
-  check_slices(op, indexing, constant ? &sizes : nullptr, {"C8", {}, "C12", "C13", "C14"});
+  check_slices(op, indexing, constant ? &sizes : nullptr, {"C8", {}, "C12", "C13"});
+  op.expect_element("C14", "the result", op.result(), op.operand());
 }
 
 void check_scatter(const OpView& op) {
@@ -179,16 +195,7 @@ void check_scatter(const OpView& op) {
   }
 
   const Indexing indexing(op, kScatter, table, indices);
-  op.expect_rank("C4", "the update", pieces, indexing.origins.size());
-  for (size_t d = 0; d < pieces.rank(); ++d) {
-    const auto [is_window, dim] = indexing.origins[d];
-    const int64_t size = (is_window ? table : indices).shape[dim];
-    if (can_be_equal(pieces.shape[d], size) || (is_window && pieces.shape[d] < size)) continue;
-    op.fail("C4",
-            "dimension {} of the update has size {}; expected {}{}, as dimension {} of the {}",
-            {d, pieces.shape[d], is_window ? "at most " : "", size, dim,
-             is_window ? "input" : "indices"});
-  }
+  for (const TypeId update : updates) check_update(op, indexing, op.type(update), indices);
 
   const Body body = op.body();
   check_reducer(op, "C23", body, inputs, updates);

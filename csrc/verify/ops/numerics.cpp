@@ -22,21 +22,21 @@ struct NormTensor {
 void check_batch_norm(const OpView& op, std::span<const NormTensor> tensors) {
   const Type& operand = op.operand();
   const size_t feature_dim = op.expect_dim("C1", "feature_index", operand.rank());
-  int64_t length = operand.shape[feature_dim];
+  int64_t length = kDynamic;  // As far as the vectors so far tell.
   for (size_t i = 1; i <= tensors.size(); ++i) {
     const auto [name, label, is_per_feature] = tensors[i - 1];
     const bool is_operand = i < op.num_operands();
     const Type& type = is_operand ? op.operand(i) : op.result(i - op.num_operands());
     op.expect_element("C2", name, type, operand);
-    if (!is_per_feature) {
-      op.expect_shape(label, name, type, op.shape(operand));
-      continue;
-    }
-    if (is_operand) {
-      op.expect_sizes(label, name, type, Ints(&length, 1));
+    if (!is_operand) {
+      op.expect_shape(label, name, type,
+                      is_per_feature ? Shape{op.dim(operand, feature_dim)} : op.shape(operand));
+    } else if (is_per_feature) {
+      // MLIR compares only the first of them with the operand.
+      op.expect_sizes(label, name, type, Ints(i == 1 ? &operand.shape[feature_dim] : &length, 1));
       length = std::max(length, type.shape[0]);
     } else {
-      op.expect_shape(label, name, type, Shape{op.dim(operand, feature_dim)});
+      op.expect_sizes(label, name, type, operand.shape);
     }
   }
 }

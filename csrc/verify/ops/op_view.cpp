@@ -35,6 +35,17 @@ bool can_match(Dim a, Dim b) {
          (b.bound == kDynamic || a.size <= b.bound);
 }
 
+Dim tighter(Dim a, Dim b) {
+  if (a.size != kDynamic || b.most() == kDynamic) return a;
+  return b.size != kDynamic || a.bound == kDynamic || b.bound < a.bound ? b : a;
+}
+
+IntList sizes_of(const Shape& shape) {
+  IntList sizes;
+  for (const Dim& dim : shape) sizes.push_back(dim.size);
+  return sizes;
+}
+
 bool shapes_can_be_equal(const Type& a, const Type& b) {
   if (!a.is_shaped() || !b.is_shaped()) return a.is_shaped() == b.is_shaped();
   if (!is_ranked(a) || !is_ranked(b)) return true;
@@ -176,8 +187,9 @@ bool OpView::elements_compatible(const Type& a, const Type& b) const {
   if (x.quantization == nullptr || y.quantization == nullptr) return false;
   const Quantization& p = *x.quantization;
   const Quantization& q = *y.quantization;
-  return x.width == y.width && p.storage_min == q.storage_min && p.storage_max == q.storage_max &&
-         p.expressed == q.expressed && is_per_axis(x) == is_per_axis(y);
+  return x.element == y.element && p.storage_min == q.storage_min &&
+         p.storage_max == q.storage_max && p.expressed == q.expressed &&
+         is_per_axis(x) == is_per_axis(y);
 }
 
 bool OpView::compatible(const Type& a, const Type& b) const {
@@ -245,37 +257,33 @@ void OpView::expect_shape(Label label, const char* what, const Type& found, Ints
   expect_shape(label, what, found, dims);
 }
 
+void OpView::expect_inferred_shape(Label label, const char* what, const Type& found,
+                                   const Shape& expected, const Type& first) const {
+  if (first.encoding) return expect_shape(label, what, found, expected);
+  expect_shape(label, what, found, sizes_of(expected));
+}
+
 void OpView::expect_sizes(Label label, const char* what, const Type& found, Ints expected) const {
   if (shapes_can_be_equal(found, {.kind = TypeKind::kTensor, .shape = expected})) return;
   fail(label, "{} is {}; expected the shape {}", {what, found, expected});
 }
 
-std::optional<Shape> OpView::common_shape(Label label, const char* what, TypeIds types) const {
-  std::optional<Shape> common;
+std::optional<IntList> OpView::common_sizes(Label label, const char* what, TypeIds types) const {
+  std::optional<IntList> common;
   for (const TypeId type_id : types) {
     const Type& next = type(type_id);
     if (!is_ranked(next)) continue;
-    if (!common) {
-      common = shape(next);
-      continue;
-    }
-    const auto can_have = [](int64_t size, Dim known) { return can_be_equal(size, known.size); };
-    if (!std::ranges::equal(next.shape, *common, can_have))
+    if (!common) common.emplace(next.shape);
+    if (!std::ranges::equal(next.shape, *common, can_be_equal))
       fail(label, "{} are {}; expected one shape", {what, types});
-    for (size_t d = 0; d < next.rank(); ++d) {
-      Dim& known = (*common)[d];
-      const Dim more = dim(next, d);
-      const bool is_tighter =
-          more.bound != kDynamic && (known.bound == kDynamic || more.bound < known.bound);
-      if (known.size == kDynamic && (more.size != kDynamic || is_tighter)) known = more;
-    }
+    for (size_t d = 0; d < next.rank(); ++d) (*common)[d] = std::max((*common)[d], next.shape[d]);
   }
   return common;
 }
 
 void OpView::expect_result(Label shape_label, Label element_label, const Shape& expected) const {
   expect_shape(shape_label, "the result", result(), expected);
-  expect_element(element_label, "the result", result(), operand());
+  expect_same_element(element_label, "the result", result(), operand());
 }
 
 }  // namespace sf::verifier

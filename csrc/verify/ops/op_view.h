@@ -26,6 +26,9 @@ constexpr bool can_be_equal(int64_t a, int64_t b) {
   return a == b || a == kDynamic || b == kDynamic;
 }
 bool can_match(Dim a, Dim b);
+// What two dimensions that can match say together.
+Dim tighter(Dim a, Dim b);
+IntList sizes_of(const Shape& shape);
 // Bounds are not looked at, and an unranked tensor fits all.
 bool shapes_can_be_equal(const Type& a, const Type& b);
 
@@ -114,11 +117,14 @@ class OpView {
   void expect_rank(Label label, const char* what, const Type& found, size_t rank) const;
   void expect_shape(Label label, const char* what, const Type& found, const Shape& expected) const;
   void expect_shape(Label label, const char* what, const Type& found, Ints expected) const;
+  // For a shape that MLIR infers from several types. It keeps bounds only if the `first` has some.
+  void expect_inferred_shape(Label label, const char* what, const Type& found,
+                             const Shape& expected, const Type& first) const;
   // Like `expect_shape`, but bounds are not looked at.
   void expect_sizes(Label label, const char* what, const Type& found, Ints expected) const;
-  // The most specific shape that all the ranked ones among `types` can have.
-  std::optional<Shape> common_shape(Label label, const char* what, TypeIds types) const;
-  // Result 0 has this shape, and elements like those of operand 0.
+  // The sizes that all the ranked ones among `types` can have. Bounds are not looked at.
+  std::optional<IntList> common_sizes(Label label, const char* what, TypeIds types) const;
+  // Result 0 has this shape, and the elements of operand 0.
   void expect_result(Label shape_label, Label element_label, const Shape& expected) const;
 };
 

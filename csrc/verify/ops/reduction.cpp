@@ -32,11 +32,6 @@ bool is_scalar_of(const OpView& op, const Type& type, const Type& tensor) {
          &op.element(type) == &op.element(tensor);
 }
 
-void expect_returns_predicate(const OpView& op, Label label, const Body& body) {
-  if (body.returned.size() == 1 && op.type(body.returned[0]).spelling == "tensor<i1>") return;
-  op.fail(label, "the comparison returns {}; expected tensor<i1>", {body.returned});
-}
-
 // Returns the inputs, which the initial values follow.
 TypeIds check_inputs(const OpView& op, Label count_label, Label shape_label) {
   const size_t count = op.num_operands() / 2;
@@ -52,11 +47,9 @@ TypeIds check_inputs(const OpView& op, Label count_label, Label shape_label) {
 }
 
 void check_reduced(const OpView& op, Label shape_label, Label element_label, const Body& body,
-                   const Shape& shape) {
-  for (size_t i = 0; i < op.num_results(); ++i) {
-    op.expect_shape(shape_label, "a result", op.result(i), shape);
-    op.expect_element(element_label, "a result", op.result(i), op.type(body.returned[i]));
-  }
+                   size_t index, const Shape& shape) {
+  op.expect_shape(shape_label, "a result", op.result(index), shape);
+  op.expect_element(element_label, "a result", op.result(index), op.type(body.returned[index]));
 }
 
 Window read_window(const OpView& op) {
@@ -68,8 +61,8 @@ Window read_window(const OpView& op) {
   return window;
 }
 
-Shape windows_in_operand(const OpView& op, const Window& window) {
-  Shape shape = op.shape(op.operand());
+Shape windows_in(const OpView& op, const Type& input, const Window& window) {
+  Shape shape = op.shape(input);
   for (size_t d = 0; d < shape.size(); ++d) {
     shape[d] = {window.positions(d, shape[d].size), window.positions(d, shape[d].bound)};
   }
@@ -77,6 +70,14 @@ Shape windows_in_operand(const OpView& op, const Window& window) {
 }
 
 }  // namespace
+
+void expect_returns_predicate(const OpView& op, Label label, const char* what, const Body& body) {
+  if (body.returned.size() == 1) {
+    const Type& type = op.type(body.returned[0]);
+    if (type.has_static_shape() && type.rank() == 0 && op.element(type).spelling == "i1") return;
+  }
+  op.fail(label, "{} returns {}; expected tensor<i1>", {what, body.returned});
+}
 
 void check_reducer(const OpView& op, Label label, const Body& body, TypeIds inputs,
                    TypeIds initial_values, Ints allowed) {
@@ -107,6 +108,9 @@ void check_reducer(const OpView& op, Label label, const Body& body, TypeIds inpu
       op.fail(label, "the body works on {}, which {} does not promote to",
               {total, op.element(*source)});
     }
+    if (next.kind == TypeKind::kUnrankedTensor) {
+      op.fail(label, "argument {} of the body is {}, which has no rank", {count + i, next});
+    }
     if (!is_subsequence(next.shape, allowed)) {
       op.fail(label, "argument {} of the body is {}; expected a scalar, or sizes from {}",
               {count + i, next, allowed});
@@ -118,15 +122,13 @@ void check_reduce(const OpView& op) {
   const TypeIds inputs = check_inputs(op, "C3", "C1");
   const DimSet reduced = op.expect_dims("C4", "C5", op.ints("dimensions"), op.operand().rank());
   Shape shape;
-  IntList sizes;
   for (size_t d = 0; d < reduced.size(); ++d) {
-    if (reduced[d]) continue;
-    shape.push_back(op.dim(op.operand(), d));
-    sizes.push_back(shape.back().size);
+    if (!reduced[d]) shape.push_back(op.dim(op.operand(), d));
   }
   const Body body = op.body();
-  check_reducer(op, "C6", body, inputs, op.signature.operands.subspan(inputs.size()), sizes);
-  check_reduced(op, "C7", "C8", body, shape);
+  check_reducer(op, "C6", body, inputs, op.signature.operands.subspan(inputs.size()),
+                sizes_of(shape));
+  for (size_t i = 0; i < inputs.size(); ++i) check_reduced(op, "C7", "C8", body, i, shape);
 }
 
 void check_reduce_window(const OpView& op) {
@@ -138,7 +140,9 @@ void check_reduce_window(const OpView& op) {
   const Body body = op.body();
   check_reducer(op, "C13", body, inputs, op.signature.operands.subspan(inputs.size()),
                 op.ints("window_dimensions"));
-  check_reduced(op, "C15", "C16", body, windows_in_operand(op, window));
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    check_reduced(op, "C15", "C16", body, i, windows_in(op, op.operand(i), window));
+  }
 }
 
 void check_select_and_scatter(const OpView& op) {
@@ -150,9 +154,7 @@ void check_select_and_scatter(const OpView& op) {
     op.expect_same_element("C1", "source", op.operand(1), element);
   Window window = read_window(op);
   window.read_padding("C8");
-  IntList windows;
-  for (const Dim& dim : windows_in_operand(op, window)) windows.push_back(dim.size);
-  op.expect_sizes("C2", "source", op.operand(1), windows);
+  op.expect_sizes("C2", "source", op.operand(1), sizes_of(windows_in(op, op.operand(), window)));
 
   const Body select = op.body(0);
   op.expect_count("C9", "arguments of select", select.arguments.size(), 2);
@@ -161,18 +163,19 @@ void check_select_and_scatter(const OpView& op) {
     if (argument.is_shaped() && argument.rank() == 0 && is_like_operand(argument)) continue;
     op.fail("C9", "select takes {}; expected tensor<{}>", {argument, element});
   }
-  expect_returns_predicate(op, "C9", select);
+  expect_returns_predicate(op, "C9", "select", select);
 
   const Body scatter = op.body(1);
   const TypeIds operands = op.signature.operands;
   check_reducer(op, "C10", scatter, operands.subspan(1, 1), operands.subspan(2, 1));
-  check_reduced(op, "C11", "C12", scatter, op.shape(op.operand()));
+  check_reduced(op, "C11", "C12", scatter, 0, op.shape(op.operand()));
 }
 
 void check_map(const OpView& op) {
   if (op.num_operands() == 0) op.fail("C2", "it has no operands; expected at least one", {});
-  op.expect_shape("C1", "the result", op.result(),
-                  *op.common_shape("C1", "the inputs", op.signature.operands));
+  op.expect_sizes("C1", "the result", op.result(),
+                  *op.common_sizes("C1", "the inputs", op.signature.operands));
+  op.expect_shape("C1", "the result", op.result(), op.operand(op.num_operands() - 1).shape);
   const NamedInts dims = op.ints("dimensions");
   op.expect_size("C3", dims, op.operand().rank());
   op.expect_dims("C3", "C3", dims, dims.size());
@@ -195,7 +198,7 @@ void check_sort(const OpView& op) {
   op.expect_compatible("C2", "the results", op.signature.results, op.signature.operands);
   SmallVector<TypeId> all(op.signature.operands);
   all.append(op.signature.results);
-  op.common_shape("C3", "the inputs and results", all);
+  op.common_sizes("C3", "the inputs and results", all);
   const int64_t rank = op.operand().rank();
   const int64_t dim = op.integer("dimension", -1);
   if (dim < -rank || dim >= rank)
@@ -205,11 +208,12 @@ void check_sort(const OpView& op) {
   op.expect_count("C5", "arguments of the comparator", body.arguments.size(),
                   2 * op.num_operands());
   for (size_t i = 0; i < body.arguments.size(); ++i) {
-    if (is_scalar_of(op, op.type(body.arguments[i]), op.operand(i / 2))) continue;
+    const Type& argument = op.type(body.arguments[i]);
+    if (is_scalar_of(op, argument, op.operand(i / 2)) && !argument.encoding) continue;
     op.fail("C5", "argument {} of the comparator is {}; expected tensor<{}>",
-            {i, op.type(body.arguments[i]), op.element(op.operand(i / 2))});
+            {i, argument, op.element(op.operand(i / 2))});
   }
-  expect_returns_predicate(op, "C5", body);
+  expect_returns_predicate(op, "C5", "the comparator", body);
 }
 
 }  // namespace sf::verifier

@@ -8,27 +8,28 @@ size_t quantized_dim(const OpView& op, const Type& tensor) {
   return static_cast<size_t>(op.element(tensor).quantization->dimension);
 }
 
-// The result has the operand's elements. Per-axis ones may move to another dimension, and with
-// `may_repeat` their scales may change too. Returns whether they are per-axis.
-bool check_moved_elements(const OpView& op, bool may_repeat) {
-  const Type& from = op.element(op.operand());
-  // MLIR lets the dynamic ops go between quantized elements and others.
-  const bool is_mixed =
-      (from.quantization == nullptr) != (op.element(op.result()).quantization == nullptr);
-  if (is_mixed && op.num_operands() > 1) return false;
-  op.expect_element("C1", "the result", op.result(), op.operand());
-  if (from.quantization == nullptr) return false;
-  const Quantization& before = *from.quantization;
-  const Quantization& after = *op.element(op.result()).quantization;
-  if (!(is_per_axis(from) && may_repeat) &&
-      (!same(before.scales, after.scales) || !same(before.zero_points, after.zero_points))) {
-    op.fail("C1", "the result is {}; expected the scales and zero points of {}",
-            {op.result(), from});
-  }
-  return is_per_axis(from);
+enum class Granularity : uint8_t { kNone, kPerTensor, kPerAxis };
+
+Granularity granularity(const OpView& op, const Type& tensor) {
+  const Type& element = op.element(tensor);
+  if (element.quantization == nullptr) return Granularity::kNone;
+  return is_per_axis(element) ? Granularity::kPerAxis : Granularity::kPerTensor;
 }
 
-void check_broadcast_quantization(const OpView& op, NamedInts dims) {
+// For an operand and a result whose elements are compatible.
+void expect_same_scales(const OpView& op) {
+  const Type& from = op.element(op.operand());
+  if (from.quantization == nullptr) return;
+  const Quantization& before = *from.quantization;
+  const Quantization& after = *op.element(op.result()).quantization;
+  if (same(before.scales, after.scales) && same(before.zero_points, after.zero_points)) return;
+  op.fail("C1", "the result is {}; expected the scales and zero points of {}", {op.result(), from});
+}
+
+void check_broadcast_elements(const OpView& op) {
+  op.expect_element("C1", "the result", op.result(), op.operand());
+  if (granularity(op, op.result()) != Granularity::kPerAxis) return expect_same_scales(op);
+  const NamedInts dims = op.ints("broadcast_dimensions");
   const size_t from = quantized_dim(op, op.operand());
   if (quantized_dim(op, op.result()) != dims.dim(from)) {
     op.fail("C6",
@@ -36,6 +37,9 @@ void check_broadcast_quantization(const OpView& op, NamedInts dims) {
             {quantized_dim(op, op.result()), dims[from]});
   }
   if (op.operand().shape[from] != 1) return;
+  if (op.result().shape[dims.dim(from)] == kDynamic) {
+    op.fail("C6", "the result repeats one scale, so its quantized dimension must be static", {});
+  }
   const Quantization& one = *op.element(op.operand()).quantization;
   const Quantization& many = *op.element(op.result()).quantization;
   for (size_t i = 0; i < many.scales.size(); ++i) {
@@ -48,7 +52,6 @@ void check_broadcast_quantization(const OpView& op, NamedInts dims) {
 // With `exact`, a dynamic dimension of the result does not fit a static one of the operand.
 void check_broadcast_dims(const OpView& op, Ints result_shape, bool exact) {
   const Type& operand = op.operand();
-  const bool per_axis = check_moved_elements(op, true);
   const NamedInts dims = op.ints("broadcast_dimensions");
   op.expect_size("C2", dims, operand.rank());
   op.expect_dims("C3", "C4", dims, result_shape.size());
@@ -59,18 +62,24 @@ void check_broadcast_dims(const OpView& op, Ints result_shape, bool exact) {
     op.fail("C5", "operand dimension {} has size {}; expected 1, or {} as result dimension {}",
             {d, from, to, dims[d]});
   }
-  if (per_axis) check_broadcast_quantization(op, dims);
 }
 
-void check_reshaped(const OpView& op, Ints result_shape) {
+// Returns whether both counts are known.
+bool check_element_count(const OpView& op, Ints result_shape) {
   const Type& operand = op.operand();
-  const bool per_axis = check_moved_elements(op, false);
-  if (!operand.has_static_shape() || std::ranges::count(result_shape, kDynamic) != 0) return;
-  if (op.product(operand.shape) != op.product(result_shape)) {
-    op.fail("C2", "the operand {} has {} elements, but the shape {} has {}",
-            {operand, op.product(operand.shape), result_shape, op.product(result_shape)});
-  }
-  if (!per_axis) return;
+  if (!operand.has_static_shape() || std::ranges::count(result_shape, kDynamic) != 0) return false;
+  if (op.product(operand.shape) == op.product(result_shape)) return true;
+  op.fail("C2", "the operand {} has {} elements, but the shape {} has {}",
+          {operand, op.product(operand.shape), result_shape, op.product(result_shape)});
+}
+
+void check_reshaped(const OpView& op) {
+  const Type& operand = op.operand();
+  const Ints result_shape = op.result().shape;
+  if (!check_element_count(op, result_shape)) return;
+  if (granularity(op, operand) != granularity(op, op.result())) return;
+  expect_same_scales(op);
+  if (granularity(op, operand) != Granularity::kPerAxis) return;
   const size_t from = quantized_dim(op, operand);
   const size_t to = quantized_dim(op, op.result());
   if (operand.shape[from] != result_shape[to] ||
@@ -89,24 +98,44 @@ void check_broadcast(const OpView& op) {
   IntList shape(sizes);
   shape.append(op.operand().shape);
   op.expect_shape(kUnlabelled, "the result", op.result(), shape);
-  op.expect_element(kUnlabelled, "the result", op.result(), op.operand());
+  op.expect_same_element(kUnlabelled, "the result", op.result(), op.operand());
 }
 
-void check_broadcast_in_dim(const OpView& op) { check_broadcast_dims(op, op.result().shape, true); }
+void check_broadcast_in_dim(const OpView& op) {
+  check_broadcast_dims(op, op.result().shape, true);
+  check_broadcast_elements(op);
+}
 
 void check_dynamic_broadcast_in_dim(const OpView& op) {
   check_broadcast_dims(op, op.result().shape, false);
-  if (const auto shape = check_shape_operand(op, "C7", 1)) check_broadcast_dims(op, *shape, false);
+  // MLIR looks at quantized elements only if those of the result are per axis.
+  const Granularity from = granularity(op, op.operand());
+  const Granularity to = granularity(op, op.result());
+  if (to == Granularity::kPerAxis && from != to) {
+    op.fail("C1", "the result is quantized per axis, but the operand {} is not", {op.operand()});
+  }
+  if (from == to && to != Granularity::kPerTensor) check_broadcast_elements(op);
+  const auto shape = check_shape_operand(op, "C7", 1);
+  if (shape && op.operand().has_static_shape()) check_broadcast_dims(op, *shape, false);
   DimSet known =
       op.expect_dims("C9", "C8", op.ints("known_expanding_dimensions"), op.operand().rank());
   op.expect_new_dims("C10", "C8", op.ints("known_nonexpanding_dimensions"), known);
 }
 
-void check_reshape(const OpView& op) { check_reshaped(op, op.result().shape); }
+void check_reshape(const OpView& op) {
+  op.expect_element("C1", "the result", op.result(), op.operand());
+  check_reshaped(op);
+}
 
 void check_dynamic_reshape(const OpView& op) {
-  check_reshaped(op, op.result().shape);
-  if (const auto shape = check_shape_operand(op, "C4", 1)) check_reshaped(op, *shape);
+  // MLIR lets it go between plain, per-tensor and per-axis elements.
+  if (const Granularity from = granularity(op, op.operand());
+      from == granularity(op, op.result())) {
+    op.expect_element("C1", "the result", op.result(), op.operand());
+    if (from == Granularity::kPerTensor) expect_same_scales(op);
+  }
+  check_reshaped(op);
+  if (const auto shape = check_shape_operand(op, "C4", 1)) check_element_count(op, *shape);
 }
 
 void check_transpose(const OpView& op) {
@@ -117,7 +146,9 @@ void check_transpose(const OpView& op) {
   Shape shape;
   for (size_t d = 0; d < operand.rank(); ++d) shape.push_back(op.dim(operand, permutation.dim(d)));
   op.expect_shape("C3", "the result", op.result(), shape);
-  if (!check_moved_elements(op, false)) return;
+  op.expect_element("C1", "the result", op.result(), operand);
+  expect_same_scales(op);
+  if (granularity(op, operand) != Granularity::kPerAxis) return;
   const size_t to = quantized_dim(op, op.result());
   if (permutation.dim(to) != quantized_dim(op, operand)) {
     op.fail("C4",
@@ -127,7 +158,7 @@ void check_transpose(const OpView& op) {
 }
 
 void check_reverse(const OpView& op) {
-  op.expect_compatible("C1", "the result", op.result(), op.operand());
+  op.expect_result("C1", "C1", op.shape(op.operand()));
   op.expect_dims("C3", "C2", op.ints("dimensions"), op.operand().rank());
 }
 
@@ -138,7 +169,8 @@ void check_set_dimension_size(const OpView& op) {
   const int64_t most = dim.most();
   const auto size = op.constant(1);
   dim = size && (*size)[0] == most ? Dim{most} : Dim{kDynamic, most};
-  op.expect_result(kUnlabelled, kUnlabelled, shape);
+  op.expect_shape(kUnlabelled, "the result", op.result(), shape);
+  op.expect_element(kUnlabelled, "the result", op.result(), op.operand());
 }
 
 }  // namespace sf::verifier

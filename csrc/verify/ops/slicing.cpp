@@ -34,8 +34,8 @@ void check_per_dim_operands(const OpView& op, Label label, size_t first) {
   }
 }
 
-void check_padded_shape(const OpView& op, Shape shape, Ints low, Ints high, NamedInts interior) {
-  op.expect_at_least("C3", interior, 0);
+void check_padded_shape(const OpView& op, Ints low, Ints high, Ints interior) {
+  Shape shape = op.shape(op.operand());
   for (uint32_t d = 0; d < shape.size(); ++d) {
     int64_t& size = shape[d].most();
     if (size == kDynamic) continue;
@@ -77,7 +77,7 @@ void check_dynamic_slice(const OpView& op) {
   op.expect_at_least("C4", sizes, 0);
   expect_within_operand(op, "C4", sizes.name, sizes);
   op.expect_shape("C5", "the result", op.result(), sizes);
-  op.expect_element("C1", "the result", op.result(), op.operand());
+  op.expect_same_element("C1", "the result", op.result(), op.operand());
 }
 
 void check_real_dynamic_slice(const OpView& op) {
@@ -87,8 +87,8 @@ void check_real_dynamic_slice(const OpView& op) {
 
 void check_dynamic_update_slice(const OpView& op) {
   check_start_indices(op, "C4", "C5", 2);
-  op.expect_compatible("C1", "the result", op.result(), op.operand());
-  op.expect_element("C2", "the update", op.operand(1), op.operand());
+  op.expect_result("C1", "C1", op.shape(op.operand()));
+  op.expect_same_element("C2", "the update", op.operand(1), op.operand());
   op.expect_rank("C3", "the update", op.operand(1), op.operand().rank());
   expect_within_operand(op, "C6", "the update's shape", op.operand(1).shape);
 }
@@ -100,7 +100,7 @@ void check_concatenate(const OpView& op) {
   Shape shape = op.shape(first);
   for (size_t i = 1; i < op.num_operands(); ++i) {
     const Type& next = op.operand(i);
-    op.expect_element("C1", "a later operand", next, first);
+    op.expect_same_element("C1", "a later operand", next, first);
     op.expect_rank("C2", "a later operand", next, first.rank());
     for (size_t d = 0; d < first.rank(); ++d) {
       Dim& known = shape[d];
@@ -113,8 +113,8 @@ void check_concatenate(const OpView& op) {
       } else if (!can_match(known, more)) {
         op.fail("C2", "operand {} is {}; expected size {} in dimension {}",
                 {i, next, known.most(), d});
-      } else if (known.size == kDynamic && (more.size != kDynamic || known.bound == kDynamic)) {
-        known = more;
+      } else {
+        known = tighter(known, more);
       }
     }
   }
@@ -122,30 +122,30 @@ void check_concatenate(const OpView& op) {
 }
 
 void check_pad(const OpView& op) {
-  op.expect_element("C1", "padding_value", op.operand(1), op.operand());
-  op.expect_element("C1", "the result", op.result(), op.operand());
+  op.expect_same_element("C1", "padding_value", op.operand(1), op.operand());
+  op.expect_same_element("C1", "the result", op.result(), op.operand());
   const NamedInts low = op.ints("edge_padding_low");
   const NamedInts high = op.ints("edge_padding_high");
   const NamedInts interior = op.ints("interior_padding");
   for (const NamedInts& list : {low, high, interior})
     op.expect_size("C2", list, op.operand().rank());
-  check_padded_shape(op, op.shape(op.operand()), low, high, interior);
+  op.expect_at_least("C3", interior, 0);
+  check_padded_shape(op, low, high, interior);
 }
 
 void check_dynamic_pad(const OpView& op) {
   op.expect_same_element("C1", "padding_value", op.operand(1), op.operand());
   op.expect_same_element("C1", "the result", op.result(), op.operand());
   check_per_dim_operands(op, "C2", 2);
+  op.expect_rank("C4", "the result", op.result(), op.operand().rank());
   const auto low = op.constant(2);
   const auto high = op.constant(3);
   const auto interior = op.constant(4);
   if (!interior) return;
-  const NamedInts named{*interior, "interior_padding"};
-  op.expect_at_least("C3", named, 0);
-  if (!low || !high) return;
-  Shape unbounded;
-  for (const int64_t size : op.operand().shape) unbounded.push_back({size});
-  check_padded_shape(op, unbounded, *low, *high, named);
+  op.expect_at_least("C3", {*interior, "interior_padding"}, 0);
+  if (low && high && op.operand().has_static_shape() && op.result().has_static_shape()) {
+    check_padded_shape(op, *low, *high, *interior);
+  }
 }
 
 }  // namespace sf::verifier

@@ -1,14 +1,16 @@
 // The sdy ops that turn their operand's sharding into another: each must give its `out_sharding`.
 #include <vector>
 
+#include "text/syntax/factors.h"
+#include "text/syntax/format.h"
 #include "verify/sdy/checker.h"
 
 namespace sf::verifier {
 namespace {
 
-constexpr const char* kReductionNames[] = {"sum", "max", "min"};
-
-const char* name_of(Reduction reduction) { return kReductionNames[static_cast<size_t>(reduction)]; }
+std::string_view name_of(Reduction reduction) {
+  return text::word_at(text::kReductions, static_cast<int64_t>(reduction));
+}
 
 // The first of `axes` of which a part is outside `sorted`, which has no mergeable neighbours.
 const AxisRef* first_outside(Axes axes, Axes sorted) {

@@ -1,5 +1,6 @@
 // An op's sharding rule, against its types. Sizes are not compared: built-in rules depart from
 // them.
+#include "text/syntax/factors.h"
 #include "verify/sdy/checker.h"
 
 namespace sf::verifier {
@@ -8,7 +9,7 @@ namespace {
 constexpr uint32_t kUnused = UINT32_MAX;
 
 std::string factor_name(uint32_t factor) {
-  constexpr uint32_t kLast = 'z' - 'i';
+  constexpr uint32_t kLast = text::kLastLetteredFactor;
   return factor <= kLast ? concat(static_cast<char>('i' + factor)) : concat("z_", factor - kLast);
 }
 
