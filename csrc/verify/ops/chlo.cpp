@@ -100,7 +100,7 @@ void check_broadcasting(const OpView& op) {
   }
   MaybeShape shape = broadcast(shape_of(op, lhs), shape_of(op, rhs),
                                selects ? nullptr : op.attribute("broadcast_dimensions"));
-  if (selects) shape = broadcast(shape, shape_of(op, op.operand()), nullptr);
+  if (selects) shape = broadcast(shape_of(op, op.operand()), shape, nullptr);
   if (!shape) return;
   if (!selects) return op.expect_shape(kUnlabelled, "the result", op.result(), *shape);
   op.expect_sizes(kUnlabelled, "the result", op.result(), sizes_of(*shape));

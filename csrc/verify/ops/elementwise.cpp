@@ -26,6 +26,8 @@ void expect_one_shape(const OpView& op, Label label, TypeIds operands) {
 // For the ops whose result MLIR infers from all operands.
 void expect_tightest_shape(const OpView& op, Label label, TypeIds operands) {
   expect_one_shape(op, label, operands);
+  while (operands.size() > 1 && op.type(operands[0]).kind != TypeKind::kTensor)
+    operands = operands.subspan(1);
   const Type& first = op.type(operands[0]);
   if (first.kind != TypeKind::kTensor) return;
   Shape shape = op.shape(first);
