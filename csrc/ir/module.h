@@ -149,6 +149,12 @@ struct Module : Tables {
   Chain<OpId, Op> ops_in(BlockId block) const { return {&ops, blocks[block].first_op}; }
   Chain<BlockId, Block> blocks_of(OpId op) const { return {&blocks, ops[op].first_block}; }
   Chain<UseId, Use> uses_of(ValueId value) const { return {&uses, values[value].first_use}; }
+  bool has_uses(OpId op) const {
+    for (const ValueId result : ops[op].results()) {
+      if (values[result].first_use) return true;
+    }
+    return false;
+  }
   bool has_one_use(ValueId value) const {
     const UseId first = values[value].first_use;
     return first && !uses[first].next;

@@ -1,13 +1,6 @@
 #include "ir/type.h"
 
-#include <algorithm>
-
 namespace sf {
-
-bool Type::has_static_shape() const {
-  return (kind == TypeKind::kTensor || kind == TypeKind::kBuffer) &&
-         std::ranges::find(shape, kDynamic) == shape.end();
-}
 
 uint32_t hash_of(const Type& type) { return hash_of(type.spelling); }
 

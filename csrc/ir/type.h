@@ -60,7 +60,11 @@ struct Type {
            kind == TypeKind::kBuffer;
   }
   // Ranked, and without a dynamic dimension.
-  bool has_static_shape() const;
+  bool has_static_shape() const {
+    bool is_static = kind == TypeKind::kTensor || kind == TypeKind::kBuffer;
+    for (const int64_t size : shape) is_static &= size != kDynamic;
+    return is_static;
+  }
 };
 
 uint32_t hash_of(const Type& type);

@@ -205,6 +205,7 @@ class Splitter {
 
   void erase_if_unused(OpId op) {
     if (module_.ops[op].kind == kErased) return;
+    if (module_.count(kShardingGroup) == 0 && module_.has_uses(op)) return;
     for (const ValueId result : module_.ops[op].results()) {
       for (const UseId use : module_.uses_of(result)) {
         if (module_.ops[module_.uses[use].user].kind != kShardingGroup) return;

@@ -56,16 +56,9 @@ class MeshLifter {
         return module_.shardings.intern(sharding);
       });
     }
-    using enum OpKind;
-    for (const OpKind kind :
-         {kAllGather, kAllReduce, kReduceScatter, kAllToAll, kCollectiveBroadcast}) {
-      if (module_.count(kind) == 0 || !module_.strings.find(kMeshGroups)) continue;
-      walk_inner_first(module_, module_.root, [&](OpId op) {
-        if (module_.ops[op].kind == kind) lift_replica_groups(op);
-      });
-    }
+    if (module_.strings.find(kMeshGroups)) lift_all_replica_groups();
     for (const OpId op : module_.ops_in(module_.top_block())) {
-      if (module_.ops[op].kind == kSdyMesh) add_description(op);
+      if (module_.ops[op].kind == OpKind::kSdyMesh) add_description(op);
     }
   }
 
@@ -126,6 +119,24 @@ class MeshLifter {
     }
     workspace_.needs_verifying = true;
     return declare(module_.meshes.intern({.axes = axes}));
+  }
+
+  // Kind by kind, which shows in the names of the new meshes.
+  void lift_all_replica_groups() {
+    using enum OpKind;
+    constexpr OpKind kKinds[] = {kAllGather, kAllReduce, kReduceScatter, kAllToAll,
+                                 kCollectiveBroadcast};
+    FlatVector<OpId> collectives;
+    walk_inner_first(module_, module_.root, [&](OpId op) {
+      for (const OpKind kind : kKinds) {
+        if (module_.ops[op].kind == kind) collectives.push_back(op);
+      }
+    });
+    for (const OpKind kind : kKinds) {
+      for (const OpId op : collectives) {
+        if (module_.ops[op].kind == kind) lift_replica_groups(op);
+      }
+    }
   }
 
   void lift_replica_groups(OpId op) {

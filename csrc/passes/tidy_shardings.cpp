@@ -5,6 +5,7 @@
 #include "passes/passes.h"
 #include "propagation/homes.h"
 #include "sharding/edit.h"
+#include "support/flat_map.h"
 
 namespace sf {
 namespace {
@@ -89,11 +90,12 @@ void clean_up(Workspace& workspace, OpId op) {
   module.ops[op].signature =
       module.with_attribute(module.ops[op].signature, "manual_axes", module.attrs.intern(sorted));
 
+  FlatMap<ShardingId, ShardingId> known;
   for (const IdRange<ValueId> values : {module.arguments(op), module.ops[op].results()}) {
     for (const ValueId value : values) {
       if (!module.type_of(value).is_shaped()) continue;
       ShardingId& sharding = module.values[value].sharding;
-      sharding = replicate_unused(module, sharding, manual_axes, mesh_ref, mesh);
+      sharding = known.get_or_make(sharding, [&] { return replicate_unused(module, sharding, manual_axes, mesh_ref, mesh); });
     }
   }
 }

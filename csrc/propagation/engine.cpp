@@ -68,7 +68,7 @@ void Engine::run_sweep(const Sweep& sweep) {
     heartbeat_.tick();
     Node& node = graph_.nodes[id];
     if (node.is(Node::kMaybeDead)) [[unlikely]] {
-      if (node.is(Node::kErasable) && !has_uses(module_, node.op)) erase(id);
+      if (node.is(Node::kErasable) && !module_.has_uses(node.op)) erase(id);
       node.set(Node::kMaybeDead, !memoize_);
       retire(id, 0);
     }
@@ -120,7 +120,7 @@ inline bool Engine::has_shared_operand(OpId op) const {
 
 inline void Engine::read(NodeId id) {
   const Node& node = graph_.nodes[id];
-  const Op op = module_.ops[node.op];
+  const Op& op = module_.ops[node.op];
   const std::span<const Link> links = graph_.links_of(id);
   const size_t count = links.empty() ? op.num_operands + op.num_results : links.size();
   homes_.clear();

@@ -170,7 +170,7 @@ class GraphBuilder {
               .flags = traits.flags};
     scopes_.back().holds_kept_op |= traits.protects_parent;
 
-    if (node.is(Node::kErasable) && !has_uses(module_, op)) {
+    if (node.is(Node::kErasable) && !module_.has_uses(op)) {
       graph_.unused.push_back(graph_.nodes.next_id());
     }
     if (uses_identity_rule(record.kind)) {
@@ -283,13 +283,6 @@ class GraphBuilder {
 };
 
 }  // namespace
-
-bool has_uses(const Module& module, OpId op) {
-  for (const ValueId result : module.ops[op].results()) {
-    if (module.values[result].first_use) return true;
-  }
-  return false;
-}
 
 Graph build_graph(Module& module, const Symbols& symbols, const Callers& callers,
                   RuleOptions options) {

@@ -70,6 +70,4 @@ struct Graph {
 Graph build_graph(Module& module, const Symbols& symbols, const Callers& callers,
                   RuleOptions options);
 
-bool has_uses(const Module& module, OpId op);
-
 }  // namespace sf

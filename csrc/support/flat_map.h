@@ -1,8 +1,9 @@
 // A hash map for plain keys and values, in insertion order and without removal.
 #pragma once
 
-#include <cstring>
-#include <span>
+#include <array>
+#include <bit>
+#include <type_traits>
 
 #include "support/flat_vector.h"
 #include "support/hash.h"
@@ -10,7 +11,7 @@
 
 namespace sf {
 
-// Keys are hashed and compared by their bytes, so they must have no padding.
+// Keys are hashed and compared by their 32-bit words, so they must have no padding.
 template <typename Key, typename Value>
 class FlatMap {
  public:
@@ -46,12 +47,25 @@ class FlatMap {
   const Entry* end() const { return entries_.end(); }
 
  private:
+  // Not as a run of bytes: wide loads from a key that was just built field by field would stall.
+  using Words = std::array<uint32_t, sizeof(Key) / sizeof(uint32_t)>;
+  static_assert(std::has_unique_object_representations_v<Key> && sizeof(Words) == sizeof(Key));
+
   static uint32_t hash_of(const Key& key) {
-    return Hasher().add(std::span<const Key>(&key, 1)).finish();
+    const auto words = std::bit_cast<Words>(key);
+    Hasher hasher;
+    for (size_t i = 0; i < words.size(); i += 2) {
+      hasher.add(words[i], i + 1 < words.size() ? words[i + 1] : 0);
+    }
+    return hasher.finish();
   }
   uint32_t position_of(const Key& key, uint32_t hash) const {
+    const auto words = std::bit_cast<Words>(key);
     return index_.find(hash, [&](uint32_t position) {
-      return std::memcmp(&entries_[position].key, &key, sizeof key) == 0;
+      const auto stored = std::bit_cast<Words>(entries_[position].key);
+      uint32_t difference = 0;
+      for (size_t i = 0; i < words.size(); ++i) difference |= words[i] ^ stored[i];
+      return difference == 0;
     });
   }
 

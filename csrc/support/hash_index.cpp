@@ -8,9 +8,14 @@ void HashIndex::insert(uint32_t hash, uint32_t position) {
   constexpr size_t kFirstSize = 32;
   if (++count_ > slots_.size() / 2) {
     const size_t size = std::max(kFirstSize, size_t{slots_.size()} * 2);
-    for (const Slot slot : std::exchange(slots_, FlatVector<Slot>(size))) {
-      if (slot.position != kAbsent) place(slot);
+    FlatVector<Slot> old = std::exchange(slots_, FlatVector<Slot>(size));
+    // Half the slots are empty, at random, so they are sorted out without a branch.
+    uint32_t used = 0;
+    for (const Slot slot : old) {
+      old[used] = slot;
+      used += slot.position != kAbsent ? 1 : 0;
     }
+    for (const Slot slot : old.span().first(used)) place(slot);
   }
   place({hash, position});
 }
