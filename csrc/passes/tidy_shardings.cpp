@@ -95,7 +95,9 @@ void clean_up(Workspace& workspace, OpId op) {
     for (const ValueId value : values) {
       if (!module.type_of(value).is_shaped()) continue;
       ShardingId& sharding = module.values[value].sharding;
-      sharding = known.get_or_make(sharding, [&] { return replicate_unused(module, sharding, manual_axes, mesh_ref, mesh); });
+      sharding = known.get_or_make(sharding, [&] {
+        return replicate_unused(module, sharding, manual_axes, mesh_ref, mesh);
+      });
     }
   }
 }

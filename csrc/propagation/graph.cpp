@@ -36,14 +36,15 @@ bool only_adds_unit_dims(const Module& module, const Signature& broadcast) {
 
 class GraphBuilder {
  public:
-  GraphBuilder(Module& module, const Symbols& symbols, const Callers& callers, RuleOptions options)
+  GraphBuilder(Module& module, const Symbols& symbols, const Callers& callers, RuleOptions options,
+               Linking linking)
       : module_(module),
         symbols_(symbols),
         callers_(callers),
         options_(options),
         rules_(module, options),
         traits_(module.signatures.size()),
-        needs_links_(module.ops.size()) {}
+        needs_links_(module.ops.size(), linking == Linking::kEveryStep) {}
 
   Graph build() && {
     const OpId main = symbols_.main_function();
@@ -285,8 +286,8 @@ class GraphBuilder {
 }  // namespace
 
 Graph build_graph(Module& module, const Symbols& symbols, const Callers& callers,
-                  RuleOptions options) {
-  return GraphBuilder(module, symbols, callers, options).build();
+                  RuleOptions options, Linking linking) {
+  return GraphBuilder(module, symbols, callers, options, linking).build();
 }
 
 }  // namespace sf

@@ -1,7 +1,7 @@
 // What propagation needs to know of each op, in program order.
 //
 // The tensors of most steps are the op's own operands and results, which the module lists already.
-// Only the other steps have *links*: edges, function results, and ops on values whose shardings
+// Only the other steps need *links*: edges, function results, and ops on values whose shardings
 // live elsewhere.
 #pragma once
 
@@ -66,8 +66,10 @@ struct Graph {
   }
 };
 
+enum class Linking : uint8_t { kWhereNeeded, kEveryStep };
+
 // Attaches its rule to each op. Throws if a result has a dynamic shape or is a tuple.
 Graph build_graph(Module& module, const Symbols& symbols, const Callers& callers,
-                  RuleOptions options);
+                  RuleOptions options, Linking linking);
 
 }  // namespace sf

@@ -65,7 +65,7 @@ ObstacleFinder::ObstacleFinder(Module& module, RuleOptions options, const Contro
       symbols_(module),
       call_graph_(module, symbols_),
       callers_(module, call_graph_),
-      graph_(build_graph(module, symbols_, callers_, options)),
+      graph_(build_graph(module, symbols_, callers_, options, Linking::kEveryStep)),
       replay_(module, symbols_, graph_) {
   for (uint32_t index = 0; index < graph_.num_ops; ++index) {
     const OpId op = graph_.nodes[{index}].op;
