@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/mesh_math.h"
 #include "sharding/edit.h"
 
 namespace sf {
@@ -116,7 +115,7 @@ AxesId axes_of_groups(Subject& subject, const Step& step) {
   const size_t count =
       std::min(static_cast<size_t>(times(shape[0], shape[1])), groups->text.size());
   const Mesh& mesh = subject.symbols.mesh(scope.manual_mesh);
-  int64_t stride = devices_of(mesh);
+  int64_t stride = mesh.num_devices();
   for (const MeshAxis& axis : mesh.axes) {
     stride /= axis.size;
     const auto coordinate = [&](size_t at) {

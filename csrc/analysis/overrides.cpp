@@ -4,7 +4,6 @@
 
 #include "analysis/device_lists.h"
 #include "analysis/donations.h"
-#include "analysis/mesh_math.h"
 #include "ir/symbols.h"
 #include "ir/walk.h"
 #include "passes/all_shardings.h"
@@ -56,7 +55,7 @@ void replace_meshes(Module& module, std::span<const Annotation<OpId>> meshes) {
   constexpr std::string_view kPartitions = "mhlo.num_partitions";
   if (module.find(module.attributes(module.root), kPartitions) != nullptr) {
     const Mesh& mesh = module.meshes[module.attrs[meshes[0].value].id<MeshId>()];
-    set_attribute(module, module.root, kPartitions, module.integer_attr(devices_of(mesh), 32));
+    set_attribute(module, module.root, kPartitions, module.integer_attr(mesh.num_devices(), 32));
   }
   respell_sub_axes(module);
   renumber_device_lists(module, before);

@@ -2,9 +2,9 @@
 
 #include "analysis/trip_count.h"
 #include "factor/op_rules.h"
+#include "ir/homes.h"
 #include "ir/sdy_collectives.h"
 #include "passes/boundary_shardings.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 
 namespace sf {

@@ -2,7 +2,6 @@
 #include <algorithm>
 
 #include "analysis/findings.h"
-#include "analysis/mesh_math.h"
 
 namespace sf {
 namespace {
@@ -21,7 +20,7 @@ class UnreachedSearch {
     const Mesh* mesh = widest_mesh();
     if (!mesh) return;
     for (const Scope& scope : program_.scopes.items()) {
-      free_devices_.add(devices_of(*mesh) /
+      free_devices_.add(mesh->num_devices() /
                         size_of(subject_.module.axes[scope.manual_axes], *mesh));
     }
     add_inputs();
@@ -42,7 +41,7 @@ class UnreachedSearch {
     for (const OpId op : module.ops_in(module.top_block())) {
       if (module.ops[op].kind != OpKind::kSdyMesh) continue;
       const Mesh& mesh = subject_.symbols.mesh({module.ops[op].symbol});
-      if (devices_of(mesh) > (widest ? devices_of(*widest) : 1)) widest = &mesh;
+      if (mesh.num_devices() > (widest ? widest->num_devices() : 1)) widest = &mesh;
     }
     return widest;
   }

@@ -1,6 +1,6 @@
 #include "analysis/traffic.h"
 
-#include "propagation/homes.h"
+#include "ir/homes.h"
 
 namespace sf {
 namespace {

@@ -2,8 +2,8 @@
 #include <nanobind/stl/string_view.h>
 
 #include "bindings/rows.h"
+#include "ir/homes.h"
 #include "ir/walk.h"
-#include "propagation/homes.h"
 #include "text/printer.h"
 
 namespace sf::bindings {

@@ -7,7 +7,7 @@
 #include "analysis/why/obstacles.h"
 #include "analysis/why/routes.h"
 #include "bindings/rows.h"
-#include "propagation/homes.h"
+#include "ir/homes.h"
 
 namespace sf::bindings {
 namespace {

@@ -3,10 +3,10 @@
 // A *demand* on a value is its use by a constraint, or by a manual computation, which asks for the
 // operand's in sharding.
 #include "factor/op_rules.h"
+#include "ir/homes.h"
 #include "ir/identity_ops.h"
 #include "ir/walk.h"
 #include "passes/passes.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 #include "support/flat_map.h"
 

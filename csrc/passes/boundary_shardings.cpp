@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "ir/homes.h"
 #include "passes/passes.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 #include "support/flat_map.h"
 

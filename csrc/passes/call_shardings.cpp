@@ -1,10 +1,10 @@
 // Keeps the shardings of function results and of calls in agreement.
 #include <algorithm>
 
+#include "ir/homes.h"
 #include "ir/identity_ops.h"
 #include "passes/functions.h"
 #include "passes/passes.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 
 namespace sf {

@@ -1,8 +1,8 @@
 // Adds the edge ops along which shardings cross loops, branches, computations and calls, and sinks
 // their shardings back into those ops afterwards.
+#include "ir/homes.h"
 #include "ir/identity_ops.h"
 #include "passes/passes.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 
 namespace sf {

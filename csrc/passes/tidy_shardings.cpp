@@ -1,9 +1,9 @@
 // Passes that respell shardings without changing how tensors are laid out.
 #include <algorithm>
 
+#include "ir/homes.h"
 #include "passes/all_shardings.h"
 #include "passes/passes.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 #include "support/flat_map.h"
 

@@ -2,9 +2,9 @@
 // values that cannot differ in them from an annotated one.
 #include <algorithm>
 
+#include "ir/homes.h"
 #include "ir/walk.h"
 #include "passes/passes.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 
 namespace sf {
@@ -21,9 +21,8 @@ bool can_take_unreduced(const Module& module, ShardingId id, Axes axes) {
   const Sharding& sharding = module.shardings[id];
   AxisList used(module.axes[sharding.replicated]);
   for (const DimSharding& dim : sharding.dims) used.append(module.axes[dim.axes]);
-  return sharding.unreduced == kNoAxes && std::ranges::none_of(axes, [&](const AxisRef& axis) {
-           return std::ranges::any_of(used, [&](const AxisRef& own) { return overlap(axis, own); });
-         });
+  return sharding.unreduced == kNoAxes &&
+         std::ranges::none_of(axes, [&](const AxisRef& axis) { return overlaps_any(used, axis); });
 }
 
 }  // namespace

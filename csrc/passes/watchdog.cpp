@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/homes.h"
 #include "ir/sdy_collectives.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 #include "verify/verify.h"
 

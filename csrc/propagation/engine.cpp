@@ -1,7 +1,7 @@
 #include "propagation/engine.h"
 
+#include "ir/homes.h"
 #include "ir/walk.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 
 namespace sf {

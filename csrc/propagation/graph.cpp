@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/homes.h"
 #include "ir/walk.h"
-#include "propagation/homes.h"
 #include "support/prefaulter.h"
 
 namespace sf {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "ir/homes.h"
 #include "ir/identity_ops.h"
 #include "ir/walk.h"
-#include "propagation/homes.h"
 #include "sharding/edit.h"
 
 namespace sf {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "propagation/homes.h"
+#include "ir/homes.h"
 #include "sharding/edit.h"
 
 namespace sf {

@@ -1,6 +1,6 @@
 #include "propagation/worklist.h"
 
-#include "propagation/homes.h"
+#include "ir/homes.h"
 
 namespace sf {
 

@@ -42,6 +42,10 @@ bool overlap(const AxisRef& a, const AxisRef& b) {
   return a.name == b.name && a.pre_size < end_of(b) && b.pre_size < end_of(a);
 }
 
+bool overlaps_any(Axes axes, const AxisRef& axis) {
+  return std::ranges::any_of(axes, [&](const AxisRef& other) { return overlap(other, axis); });
+}
+
 bool can_coexist(const AxisRef& a, const AxisRef& b) {
   if (a.name != b.name || !a.is_sub_axis() || !b.is_sub_axis()) return true;
   std::array bounds = {a.pre_size, end_of(a), b.pre_size, end_of(b)};

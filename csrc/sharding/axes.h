@@ -22,6 +22,7 @@ bool contains(const AxisRef& outer, const AxisRef& inner);
 // Divisibility is not asked: "x":(1)2 is a prefix of "x":(1)3.
 bool is_prefix(const AxisRef& prefix, const AxisRef& axis);
 bool overlap(const AxisRef& a, const AxisRef& b);
+bool overlaps_any(Axes axes, const AxisRef& axis);
 // Whether one way of splitting the axis gives both: "x":(1)2 and "x":(3)2 cannot coexist.
 bool can_coexist(const AxisRef& a, const AxisRef& b);
 bool can_merge(const AxisRef& major, const AxisRef& minor);

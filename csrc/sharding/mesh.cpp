@@ -4,6 +4,12 @@
 
 namespace sf {
 
+int64_t Mesh::num_devices() const {
+  int64_t devices = 1;
+  for (const MeshAxis& axis : axes) devices *= axis.size;
+  return devices;
+}
+
 size_t Mesh::position_of(StringId name) const {
   return static_cast<size_t>(std::ranges::find(axes, name, &MeshAxis::name) - axes.begin());
 }

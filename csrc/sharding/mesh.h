@@ -22,6 +22,7 @@ struct Mesh {
 
   bool is_empty() const { return axes.empty() && device_ids.empty(); }
   bool is_single_device() const { return axes.empty() && device_ids.size() == 1; }
+  int64_t num_devices() const;
   // Both are for any name: a missing axis has position `axes.size()` and size 1.
   size_t position_of(StringId name) const;
   int64_t size_of(StringId name) const;

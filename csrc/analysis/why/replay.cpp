@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/mesh_math.h"
-#include "propagation/homes.h"
+#include "ir/homes.h"
 #include "sharding/edit.h"
 
 namespace sf {

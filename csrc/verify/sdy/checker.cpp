@@ -126,7 +126,7 @@ void SdyChecker::check_propagation_edges(OpId id, const Attr& attr) const {
   AxisList moved;
   SmallVector<ShardingId> shardings;
   const auto note_sharding_of = [&](ValueId value) {
-    const ShardingId sharding = module_.values[home_of(value)].sharding;
+    const ShardingId sharding = module_.values[holder_of(value)].sharding;
     if (sharding) shardings.push_back(sharding);
   };
   for (const AttrId edge_id : edges_in(module_, attr)) {

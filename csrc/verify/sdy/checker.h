@@ -1,6 +1,7 @@
 // The constraints of sdy: on shardings and rules wherever they stand, and on its own ops.
 #pragma once
 
+#include "ir/homes.h"
 #include "sharding/axes.h"
 #include "verify/message.h"
 #include "verify/symbols.h"
@@ -95,8 +96,9 @@ class SdyChecker {
   MeshId mesh_of(Place place, const Sharding& sharding) const;
   // The mesh that all have, apart from those with an empty one; no id if there is none.
   MeshId common_mesh(OpId op, std::span<const ShardingId> shardings) const;
-  // The sharding that Shardy sees on a value, which may be written on another.
-  ValueId home_of(ValueId value) const;
+  // The value that holds the sharding that Shardy sees on this one. Unlike `home_of`, it does not
+  // count on the module being valid.
+  ValueId holder_of(ValueId value) const;
   [[noreturn]] void refuse(Place place, const char* pattern, Parts parts = {}) const;
 
   // rules.cpp
@@ -122,10 +124,6 @@ class SdyChecker {
   Store<SignatureId, SeenSignature> seen_signatures_;
   Store<ShardingId, SeenSharding> seen_shardings_;
 };
-
-inline Axes manual_axes_of(const Module& module, OpId computation) {
-  return module.axes[module.find(module.attributes(computation), "manual_axes")->id<AxesId>()];
-}
 
 // Those of each dimension, then the replicated axes, then the unreduced ones.
 SmallVector<Axes> lists_of(const Module& module, const Sharding& sharding);

@@ -35,7 +35,7 @@ void SdyChecker::check_reshard(OpId op) const {
   const ShardingId out = module_.values[module_.result(op)].sharding;
   if (!out) refuse({op}, "the attribute sharding is missing");
   if (module_.shardings[out].unreduced == kNoAxes) return;
-  const ShardingId in = module_.values[home_of(module_.operand(op, 0))].sharding;
+  const ShardingId in = module_.values[holder_of(module_.operand(op, 0))].sharding;
   if (!in) return;
   const Sharding& before = module_.shardings[in];
   // The operand's own check may be yet to come, and the algebra needs sound axes.
@@ -107,7 +107,7 @@ class SdyChecker::Collective {
   }
 
   void read_operand() {
-    const ValueId home = checker_.home_of(module_.operand(place_.op, 0));
+    const ValueId home = checker_.holder_of(module_.operand(place_.op, 0));
     const ShardingId id = module_.values[home].sharding;
     if (!id) {
       if (kind_ == OpKind::kSdyAllSlice || kind_ == OpKind::kSdyAllReduce ||
@@ -128,7 +128,7 @@ class SdyChecker::Collective {
       const Axes manual = is_local ? manual_axes_of(module_, owner) : Axes();
       AxisList kept;
       for (const AxisRef& axis : cut_at(module_.axes[axes], manual, *in_mesh_)) {
-        if (first_overlap({&axis, 1}, manual) == nullptr) kept.push_back(axis);
+        if (!overlaps_any(manual, axis)) kept.push_back(axis);
       }
       return kept;
     };

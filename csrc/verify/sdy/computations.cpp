@@ -123,7 +123,7 @@ void SdyChecker::check_local_type(Place place, ShardingId id, const Type& global
     const AxisList axes = cut_at(module_.axes[sharding.dims[d].axes], manual_axes, mesh);
     size_t num_manual = 0;
     for (size_t i = 0; i < axes.size(); ++i) {
-      if (first_overlap({&axes[i], 1}, manual_axes) == nullptr) continue;
+      if (!overlaps_any(manual_axes, axes[i])) continue;
       if (i != num_manual++) {
         refuse(place, "the manual axis {} must come before the free axis {} in dimension {}",
                {axes[i], axes[i - 1], d});

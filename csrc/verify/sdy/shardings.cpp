@@ -16,13 +16,6 @@ std::string axis_names(const Module& module, const Mesh& mesh) {
   return names.empty() ? "no axes" : names;
 }
 
-// The one use of `value`, if that is a data-flow edge.
-OpId edge_of(const Module& module, ValueId value) {
-  if (!module.has_one_use(value)) return {};
-  const OpId user = module.uses[module.values[value].first_use].user;
-  return module.ops[user].kind == OpKind::kDataFlowEdge ? user : OpId();
-}
-
 }  // namespace
 
 SmallVector<Axes> lists_of(const Module& module, const Sharding& sharding) {
@@ -35,9 +28,7 @@ SmallVector<Axes> lists_of(const Module& module, const Sharding& sharding) {
 
 const AxisRef* first_overlap(Axes axes, Axes others) {
   for (const AxisRef& axis : axes) {
-    for (const AxisRef& other : others) {
-      if (overlap(axis, other)) return &axis;
-    }
+    if (overlaps_any(others, axis)) return &axis;
   }
   return nullptr;
 }
@@ -84,7 +75,7 @@ MeshId SdyChecker::common_mesh(OpId op, std::span<const ShardingId> shardings) c
   return common;
 }
 
-ValueId SdyChecker::home_of(ValueId value) const {
+ValueId SdyChecker::holder_of(ValueId value) const {
   const OpId owner = module_.values[value].owner;
   if (module_.ops[owner].kind == OpKind::kWhile && !module_.defining_op(value)) {
     const uint32_t index = module_.blocks[module_.block_of(value)].arguments.position_of(value);

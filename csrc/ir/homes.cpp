@@ -1,4 +1,4 @@
-#include "propagation/homes.h"
+#include "ir/homes.h"
 
 #include "sharding/edit.h"
 
