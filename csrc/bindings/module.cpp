@@ -1,5 +1,6 @@
 // Text to a module and back.
 #include "bindings/bindings.h"
+#include "bindings/blank_str.h"
 #include "text/parser.h"
 #include "text/printer.h"
 #include "verify/verify.h"
@@ -21,10 +22,20 @@ Handle parse_and_verify(nb::handle text, const nb::str& name, const Limits* give
   });
 }
 
-FlatVector<char> printed(const Handle& handle, bool generic, bool locations) {
-  return call_core(handle, [&](const Control& control) {
+nb::str print_to_str(const Handle& handle, bool generic, bool locations) {
+  const PrintOptions options{.generic = generic, .locations = locations};
+  BlankStr string(room_to_print(*handle, options));
+  const FlatVector<char> text = call_core(handle, [&](const Control& control) {
+    return print(*handle, options, control, string.room());
+  });
+  return std::move(string).finish({text.data(), text.size()});
+}
+
+nb::bytes print_to_bytes(const Handle& handle, bool generic, bool locations) {
+  const FlatVector<char> text = call_core(handle, [&](const Control& control) {
     return print(*handle, {.generic = generic, .locations = locations}, control);
   });
+  return nb::bytes(text.data(), text.size());
 }
 
 // Whether the text had nothing but comments and aliases: no op, not even `module {}`.
@@ -50,20 +61,8 @@ void bind_module(nb::module_& m) {
   nb::class_<Handle>(m, "Module")
       .def_prop_ro("file", [](const Handle& handle) { return to_str(handle->source->name); })
       .def_ro("limits", &Handle::limits)
-      .def(
-          "text",
-          [](const Handle& handle, bool generic, bool locations) {
-            const FlatVector<char> text = printed(handle, generic, locations);
-            return to_str({text.data(), text.size()});
-          },
-          "generic"_a, "locations"_a)
-      .def(
-          "encoded_text",
-          [](const Handle& handle, bool generic, bool locations) {
-            const FlatVector<char> text = printed(handle, generic, locations);
-            return nb::bytes(text.data(), text.size());
-          },
-          "generic"_a, "locations"_a);
+      .def("text", &print_to_str, "generic"_a, "locations"_a)
+      .def("encoded_text", &print_to_bytes, "generic"_a, "locations"_a);
 
   m.def("parse", &parse_and_verify, "text"_a, "name"_a, "limits"_a.none(),
         "allow_unregistered_dialects"_a);

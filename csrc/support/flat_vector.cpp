@@ -14,10 +14,10 @@ void FlatBuffer::allocate_for(size_t count, size_t item_bytes) {
   if (count > kMostItems) throw Error("the module is too large: a table outgrew 32-bit ids");
   if (count * item_bytes <= allocated_bytes_) return;
   const size_t bytes = std::max({count * item_bytes, 2 * allocated_bytes_, kLeastBytes});
-  const bool was_inline = allocated_bytes_ == 0;
   const Allocation bigger =
-      was_inline ? allocate(bytes) : enlarge({data_, allocated_bytes_}, bytes);
-  if (was_inline && size_ != 0) std::memcpy(bigger.data, data_, size_ * item_bytes);
+      owns_data_ ? enlarge({data_, allocated_bytes_}, bytes) : allocate(bytes);
+  if (!owns_data_ && size_ != 0) std::memcpy(bigger.data, data_, size_ * item_bytes);
+  owns_data_ = true;
   data_ = bigger.data;
   allocated_bytes_ = bigger.bytes;
 }

@@ -28,6 +28,7 @@ class FlatBuffer {
   uint32_t size_ = 0;
   uint32_t capacity_ = 0;       // The part of the allocation whose pages are ready.
   size_t allocated_bytes_ = 0;  // 0 while the items are inline.
+  bool owns_data_ = false;
 };
 
 // Like std::vector, for trivially copyable items only. The first `kInline` need no allocation.
@@ -45,6 +46,15 @@ class FlatVector : FlatBuffer {
   FlatVector(const FlatVector& other) : FlatVector(other.span()) {}
   FlatVector(FlatVector&& other) noexcept : FlatVector() { take(other); }
   ~FlatVector() { free_storage(); }
+
+  // An empty vector that keeps its items in the caller's memory for as long as they fit.
+  static FlatVector within(std::span<T> room) {
+    FlatVector vector;
+    vector.data_ = room.data();
+    vector.capacity_ = 0;
+    vector.allocated_bytes_ = room.size_bytes();
+    return vector;
+  }
 
   FlatVector& operator=(const FlatVector& other) {
     if (this != &other) assign(other.span());
@@ -120,9 +130,10 @@ class FlatVector : FlatBuffer {
     size_ = 0;
     capacity_ = kInline;
     allocated_bytes_ = 0;
+    owns_data_ = false;
   }
   void free_storage() {
-    if (allocated_bytes_ != 0) release({data_, allocated_bytes_});
+    if (owns_data_) release({data_, allocated_bytes_});
   }
   void take(FlatVector& other) {
     if (other.allocated_bytes_ == 0) {

@@ -14,7 +14,7 @@ namespace sf::text {
 namespace {
 
 // Real models have 80 to 130.
-constexpr size_t kBytesPerOp = 72;
+constexpr size_t kBytesPerOp = 60;
 
 // A region that is open, and the op in it that is being read.
 struct Frame {

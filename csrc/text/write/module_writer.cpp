@@ -33,23 +33,23 @@ struct Frame {
 class ModuleWriter {
  public:
   ModuleWriter(const Module& module, bool generic, const ValueNames& names,
-               LocationAliases* locations, Heartbeat& heartbeat, Nesting& nesting)
+               LocationAliases* locations, Heartbeat& heartbeat, Nesting& nesting,
+               std::span<char> room)
       : module_(module),
         generic_(generic),
         names_(names),
         locations_(locations),
         heartbeat_(heartbeat),
+        out_(room),
         writer_(module, out_, nesting),
         op_writer_(module, generic, names, locations, out_, writer_),
         templates_(module) {}
 
-  FlatVector<char> run() {
-    // Room that is never written to costs next to nothing, and growing costs a copy.
-    const size_t source_bytes = module_.source ? module_.source->text.size() : 0;
-    out_.reserve(std::min<size_t>(source_bytes + size_t{128} * module_.ops.size(), 1U << 30));
+  FlatVector<char> run(size_t likely_bytes) {
+    out_.reserve(likely_bytes);
     constexpr size_t kLeastBytesOfAnOp = 64;
     const Prefaulter meanwhile{
-        {out_.open(0), std::min(kLeastBytesOfAnOp * module_.ops.size(), source_bytes)}};
+        {out_.open(0), std::min(kLeastBytesOfAnOp * module_.ops.size(), likely_bytes / 3 * 2)}};
 
     if (locations_ != nullptr) locations_->write_definitions(out_, writer_, /*before_module=*/true);
     begin_op(module_.root, 0, DefaultDialect::kBuiltin);
@@ -269,11 +269,12 @@ class ModuleWriter {
 }  // namespace
 
 FlatVector<char> write_module(const Module& module, const PrintOptions& options,
-                              const Control& control, Nesting& nesting) {
+                              const Control& control, Nesting& nesting, std::span<char> room) {
   Heartbeat heartbeat(control);
   const ValueNames names(module, options.generic, heartbeat);
   const auto write = [&](LocationAliases* locations) {
-    return ModuleWriter(module, options.generic, names, locations, heartbeat, nesting).run();
+    return ModuleWriter(module, options.generic, names, locations, heartbeat, nesting, room)
+        .run(room_to_print(module, options));
   };
   if (!options.locations) return write(nullptr);
   LocationAliases locations(module);

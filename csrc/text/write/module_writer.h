@@ -9,6 +9,6 @@
 namespace sf::text {
 
 FlatVector<char> write_module(const Module& module, const PrintOptions& options,
-                              const Control& control, Nesting& nesting);
+                              const Control& control, Nesting& nesting, std::span<char> room);
 
 }  // namespace sf::text
