@@ -102,8 +102,9 @@ class Summariser {
            static_cast<uint32_t>(collective.kind), static_cast<uint32_t>(event.cause),
            static_cast<uint32_t>(collective.bytes), static_cast<uint32_t>(collective.bytes >> 32)},
           rows.size());
-      if (position == rows.size())
+      if (position == rows.size()) {
         rows.push_back({collective, event.cause, step.place, op, event.from});
+      }
       rows[position].count = plus(rows[position].count, event.runs);
       if (step.place) {
         shares_by_place[step.place.index].push_back(

@@ -118,8 +118,9 @@ void renumber_device_lists(Module& module, const Symbols& before) {
   FlatMap<SignatureId, SignatureId> known;
   for (const OpId op : module.ops.ids()) {
     const OpKind kind = module.ops[op].kind;
-    if (kind == OpKind::kErased || kind == OpKind::kUnknown || kind == OpKind::kCustomCall)
+    if (kind == OpKind::kErased || kind == OpKind::kUnknown || kind == OpKind::kCustomCall) {
       continue;
+    }
     SignatureId& signature = module.ops[op].signature;
     signature = known.get_or_make(signature, [&] { return renumber(op); });
   }

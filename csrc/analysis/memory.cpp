@@ -170,8 +170,9 @@ class Allocator {
       used.last_use = std::max(used.last_use, time_of_use(buffer_of_[tensor], step.scope, time));
     }
     for (const TensorId operand : program_.operands(step)) {
-      if (step.num_results == 1 && buffer_of_[operand] == buffer_of_[program_.results(step)[0]])
+      if (step.num_results == 1 && buffer_of_[operand] == buffer_of_[program_.results(step)[0]]) {
         continue;
+      }
       buffer(operand).first_use = std::min(buffer(operand).first_use, time);
     }
   }

@@ -72,13 +72,15 @@ void MismatchJudge::judge(Event& event, TensorId holder, Example& example) {
 
   const Side own = side(holder, example.axis);
   const std::optional<Side> rival = rival_of(step, own);
-  if (rival && (rival->tensor == result || !pin))
+  if (rival && (rival->tensor == result || !pin)) {
     return judge_conflict(event, own, *rival, example);
+  }
   if (pin) return blame_pin(event, own, example);
   if (rival) return judge_conflict(event, own, *rival, example);
   // The pipeline leaves no part of an axis on an output, and that is not the user's doing.
-  if (step.role != Role::kOutput)
+  if (step.role != Role::kOutput) {
     evidence_.report(FindingKind::kConflict, step.place, event, example);
+  }
 }
 
 void MismatchJudge::blame_pin(Event& event, const Side& own, Example& example) {

@@ -340,8 +340,9 @@ class Partitioner {
 
   void count_scratch(const Computed& computed) {
     SmallVector<bool> is_sent(given_.size());
-    for (const Transfer& transfer : transfers)
+    for (const Transfer& transfer : transfers) {
       is_sent[transfer.tensor] |= transfer.from != transfer.to;
+    }
     for (uint32_t tensor = 0; tensor < given_.size(); ++tensor) {
       const int64_t bytes = forms_[computed[tensor]].bytes;
       if (is_sent[tensor] || bytes > forms_[given_[tensor]].bytes) {

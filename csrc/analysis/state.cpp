@@ -138,8 +138,9 @@ class Matcher {
     const Key key{endings_.find(ending), subject_.form_of(output).type};
     if (!first_.find(key) || is_gradient(output)) return {};
     uint32_t& first = first_[key];
-    while (first != UINT32_MAX && !is_free(candidates_[first].input))
+    while (first != UINT32_MAX && !is_free(candidates_[first].input)) {
       first = candidates_[first].next;
+    }
     return first == UINT32_MAX ? StatePair() : StatePair{candidates_[first].input, true};
   }
 

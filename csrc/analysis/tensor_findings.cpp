@@ -89,8 +89,9 @@ class UnreachedSearch {
     }
     if (meets_whole) root = {};
     for (const TensorId other : met) {
-      if (step.is_pointwise && (root || meets_whole) && !program_.inputs.contains(other))
+      if (step.is_pointwise && (root || meets_whole) && !program_.inputs.contains(other)) {
         root_[other] = root;
+      }
     }
     return root;
   }

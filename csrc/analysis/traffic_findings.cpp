@@ -84,8 +84,9 @@ class Judge {
       if (subject_.kind_of(step) != OpKind::kReshape) continue;
       const TensorId result = program_.results(step)[0];
       const Form& before = subject_.form_of(program_.operands(step)[0]);
-      if (!subject_.form_of(result).has_sub_axis || before.has_sub_axis || before.is_uneven())
+      if (!subject_.form_of(result).has_sub_axis || before.has_sub_axis || before.is_uneven()) {
         continue;
+      }
       for_each_sub_axis(program_.tensors[result].form, [&](const AxisPart& part) {
         splitters_.get_or_add(part, id);
         splitters_.get_or_add({part.axis}, id);
@@ -97,8 +98,9 @@ class Judge {
   void for_each_sub_axis(FormId form, Visit visit) const {
     for (size_t dim = 0; forms_[form].has_sub_axis && dim < forms_.shape(form).size(); ++dim) {
       for (const AxisRef& axis : forms_.axes_on(form, dim)) {
-        if (axis.is_sub_axis())
+        if (axis.is_sub_axis()) {
           visit(AxisPart{axis.name, static_cast<uint32_t>(forms_.shape(form)[dim])});
+        }
       }
     }
   }
@@ -116,12 +118,15 @@ class Judge {
     const std::span<const TensorId> tensors = program_.tensors_of(step);
     for (const TensorId tensor : tensors.first(std::min<size_t>(tensors.size(), 8))) {
       for_each_sub_axis(program_.tensors[tensor].form, [&](const AxisPart& part) {
-        if (example.step || !mentions_name(subject_.module.axes[event.collective.axes], part.axis))
+        if (example.step ||
+            !mentions_name(subject_.module.axes[event.collective.axes], part.axis)) {
           return;
+        }
         const StepId* splitter = splitters_.find(part);
         if (!splitter) splitter = splitters_.find({part.axis});
-        if (splitter)
+        if (splitter) {
           example = {.step = *splitter, .collective = event.collective.kind, .axis = part.axis};
+        }
       });
     }
     if (!example.step || event.collective.kind == CollectiveKind::kNone) return false;

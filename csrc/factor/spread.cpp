@@ -34,8 +34,9 @@ class Spreader {
   void spread_aggressive() {
     if (!rank_factors()) return;
     // Results go first, because the operands of an elementwise op get no more than its result took.
-    for (uint32_t tensor = rule_.num_operands; tensor < rule_.num_tensors(); ++tensor)
+    for (uint32_t tensor = rule_.num_operands; tensor < rule_.num_tensors(); ++tensor) {
       serve(tensor);
+    }
     for (uint32_t tensor = 0; tensor < rule_.num_operands; ++tensor) serve(tensor);
   }
 

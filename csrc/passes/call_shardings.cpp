@@ -40,8 +40,9 @@ void propagate_from_functions_to_calls(Workspace& workspace) {
   Module& module = workspace.module;
   for_each_call(workspace, [&](OpId call, std::span<const ShardingId> list) {
     if (module.values[module.result(call)].sharding) return;
-    for (uint32_t i = 0; i < list.size(); ++i)
+    for (uint32_t i = 0; i < list.size(); ++i) {
       module.values[module.result(call, i)].sharding = list[i];
+    }
   });
 }
 
@@ -73,8 +74,9 @@ void insert_call_reshards(Workspace& workspace) {
         continue;
       }
       module.values[result].sharding = inner;
-      if (inner == outer || have_same_layout(module.shardings[inner], module.shardings[outer]))
+      if (inner == outer || have_same_layout(module.shardings[inner], module.shardings[outer])) {
         continue;
+      }
       const OpId reshard = add_identity_op(module, OpKind::kReshard, result, outer);
       module.insert_after(call, reshard);
       module.redirect_uses(result, module.result(reshard), reshard);

@@ -60,8 +60,9 @@ ShardingId sharding_on_edge(const Module& module, ValueId owner) {
 
 void sink_shardings(Module& module, IdRange<ValueId> owners) {
   ShardingId first;
-  for (uint32_t i = 0; !first && i < owners.size(); ++i)
+  for (uint32_t i = 0; !first && i < owners.size(); ++i) {
     first = sharding_on_edge(module, owners[i]);
+  }
   if (!first) return;
   for (const ValueId owner : owners) {
     ShardingId sharding = sharding_on_edge(module, owner);

@@ -36,8 +36,9 @@ FlatVector<Postponed> hide_priorities(Module& module, const Symbols& symbols) {
   for (const ValueId value : module.values.ids()) {
     const Value record = module.values[value];
     if (!record.sharding || !has_priority(module.shardings[record.sharding])) continue;
-    if (module.ops[record.owner].kind == OpKind::kErased || home_of(module, value) != value)
+    if (module.ops[record.owner].kind == OpKind::kErased || home_of(module, value) != value) {
       continue;
+    }
     // The in sharding of a manual computation is hidden as it is stored, manual axes and all.
     const ShardingId written = record.sharding;
     for (const DimSharding& dim : module.shardings[written].dims) {

@@ -19,8 +19,9 @@ void check_value_attributes(const OpView& op, const char* name, const char* role
                 {role, i, entry.name});
       }
       // A real sharding is on the value.
-      if (key == "sdy.sharding")
+      if (key == "sdy.sharding") {
         op.fail("sdy.sharding of {} {} must be a #sdy.sharding", {role, i});
+      }
     }
   }
 }

@@ -47,8 +47,9 @@ class TieFinder {
     size_t counted = 0;
     for (const auto& [key, count] : sorted) {
       const bool has_place = count.first.bytes <= source.size();
-      for (; has_place && counted < count.first.bytes; ++counted)
+      for (; has_place && counted < count.first.bytes; ++counted) {
         line += source[counted] == '\n' ? 1 : 0;
+      }
       ties.push_back({key.first, std::string(key.second), count.total, has_place ? line : 0});
     }
     return ties;

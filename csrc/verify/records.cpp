@@ -178,11 +178,13 @@ Problem problem_with_groups(const Module& module, NamedAttrs fields) {
   const Attr* given = module.find(fields, "mesh");
   const Attr mesh = given != nullptr ? *given : Attr();
   const Attr* axes = module.find(fields, "axes");
-  if (axes == nullptr || axes->kind != AttrKind::kArray)
+  if (axes == nullptr || axes->kind != AttrKind::kArray) {
     return "the axes of the replica groups must be an array";
+  }
   if (mesh.kind == AttrKind::kSymbol && mesh.items.empty()) return {};
-  if (!is_struct(mesh, "stablehlo.mesh"))
+  if (!is_struct(mesh, "stablehlo.mesh")) {
     return "the mesh of the replica groups must be a flat symbol or a #stablehlo.mesh";
+  }
   SmallVector<AttrId> names;
   for (const AttrId axis : items_of(module, mesh.fields, "axes")) {
     names.push_back(module.find_id(module.attrs[axis].fields, "name"));
@@ -190,8 +192,9 @@ Problem problem_with_groups(const Module& module, NamedAttrs fields) {
   std::ranges::sort(names);
   for (const AttrId id : axes->items) {
     const Attr& axis = module.attrs[id];
-    if (!is_struct(axis, "stablehlo.axis_ref"))
+    if (!is_struct(axis, "stablehlo.axis_ref")) {
       return "each axis of the replica groups must be a #stablehlo.axis_ref";
+    }
     if (std::ranges::binary_search(names, module.find_id(axis.fields, "name"))) continue;
     return concat("the mesh of the replica groups has no axis ",
                   quote(module.find_text(axis.fields, "name")));

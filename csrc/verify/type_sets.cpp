@@ -151,8 +151,9 @@ std::string describe(TypeSet set) {
   std::string tensor = "a " + alternatives(set, kShapeNames);
   if ((set & (kShapes | kUnranked)) == 0) tensor += "ranked ";
   tensor += "tensor";
-  if ((set & kAnyElement) == 0)
+  if ((set & kAnyElement) == 0) {
     tensor += concat(" of ", alternatives(set, kElementNames), " elements");
+  }
   if ((set & kStaticOrOneBound) != 0) tensor += " that is static but for one bounded dimension";
   const Named containers[] = {
       {kRanked, tensor},

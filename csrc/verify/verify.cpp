@@ -23,8 +23,9 @@ bool same_bodies(const Module& module, OpId a, OpId b) {
       return false;
     }
     for (uint32_t i = 0; i < ours.arguments.size(); ++i) {
-      if (module.values[ours.arguments[i]].type != module.values[theirs.arguments[i]].type)
+      if (module.values[ours.arguments[i]].type != module.values[theirs.arguments[i]].type) {
         return false;
+      }
     }
     other = theirs.next;
   }
@@ -158,12 +159,14 @@ class Verifier {
   void check_block(const OpView& op, const Contract& contract, const Block& block,
                    bool is_alone) const {
     const OpKind kind = op.signature.kind;
-    if (kind == OpKind::kModule && !block.arguments.empty())
+    if (kind == OpKind::kModule && !block.arguments.empty()) {
       op.fail("its block can have no arguments");
+    }
     if (is_alone && (kind == OpKind::kModule || kind == OpKind::kUnknown)) return;
     if (is_alone && kind == OpKind::kFunc && !block.last_op) return;  // A declaration.
-    if (!block.last_op)
+    if (!block.last_op) {
       op.fail("a block of region {} is empty; it needs a terminator", {block.region});
+    }
     const OpKind last = module_.ops[block.last_op].kind;
     const bool is_free = contract.terminator == OpKind::kUnknown;
     if (is_free ? last == OpKind::kUnknown || has_trait(last, trait::kTerminator)

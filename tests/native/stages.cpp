@@ -56,8 +56,9 @@ void run_some_passes(const Module& module, uint32_t seed) {
   std::vector<Pass> passes = propagation_pipeline(choice == 1);
   if (choice == 3) {
     passes.resize(random() % passes.size());
-    for (int i = 0; i < 3; ++i)
+    for (int i = 0; i < 3; ++i) {
       passes.push_back({all_passes()[random() % all_passes().size()].kind});
+    }
   }
   for (Pass& pass : passes) {
     pass.propagation.strategies = static_cast<Strategies>(random() % 3);

@@ -198,8 +198,9 @@ int64_t Cursor::integer() {
     fail_expected("an integer");
   }
   const Number found = number();
-  if (found.is_float)
+  if (found.is_float) {
     throw Error(found.offset, "expected an integer, but found ", shown(found.digits));
+  }
   if (found.overflows || found.magnitude > uint64_t{INT64_MAX} + (found.negative ? 1 : 0)) {
     throw Error(found.offset, shown(found.digits), " does not fit in a signed 64-bit integer");
   }

@@ -177,8 +177,9 @@ AttrId Reader::dimension_labels() {
     };
     IntegerList roles;  // 0 and 1 for the labelled dimensions, then the spatial ones.
     in.list('[', ']', [&] {
-      if (is_digit(in.peek()))
+      if (is_digit(in.peek())) {
         return roles.push_back(std::min<int64_t>(in.integer(), INT32_MAX) + 2);
+      }
       const std::string_view label = in.word("a dimension's label or number");
       if (label.size() != 1 || labels.find(label) == std::string_view::npos) fail();
       roles.push_back(static_cast<int64_t>(labels.find(label)));

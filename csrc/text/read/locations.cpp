@@ -13,8 +13,9 @@ uint32_t read_line_or_column(Cursor& in) {
   const Offset offset = in.offset();
   if (!is_digit(in.peek())) in.fail_expected("a line or column number");
   const int64_t number = in.integer();
-  if (number >= Location::kNotGiven)
+  if (number >= Location::kNotGiven) {
     throw Error(offset, number, " is too large for a line or column");
+  }
   return static_cast<uint32_t>(number);
 }
 

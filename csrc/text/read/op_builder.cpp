@@ -89,8 +89,9 @@ void OpBuilder::complete(OpId op, const Draft& draft) {
   if (!draft.blocks.empty()) module_.link_blocks(op, draft.blocks);
   if (draft.kind != OpKind::kFunc) return;
   const auto set_shardings = [&](IdRange<ValueId> values, const FunctionSide& side) {
-    for (const ValueId it : values)
+    for (const ValueId it : values) {
       module_.values[it].sharding = side.shardings[values.position_of(it)];
+    }
   };
   set_shardings(module_.arguments(op), draft.inputs);
   set_shardings(module_.ops[op].results(), draft.outputs);
@@ -167,8 +168,9 @@ const int64_t* OpBuilder::take_shardings(const Draft& draft, std::string_view na
 void OpBuilder::take_computation(const Draft& draft, Recipe& recipe) {
   const IdRange<ValueId> arguments = module_.blocks[draft.blocks[0]].arguments;
   if (const int64_t* shardings = take_shardings(draft, "in_shardings", arguments.size())) {
-    for (const ValueId it : arguments)
+    for (const ValueId it : arguments) {
       module_.values[it].sharding = {static_cast<uint32_t>(*shardings++)};
+    }
   }
   recipe.shardings = take_shardings(draft, "out_shardings", draft.result_types.size());
 }
@@ -197,8 +199,9 @@ void OpBuilder::take_function(Draft& draft) {
   take_function_side(draft, draft.inputs, "arg_attrs");
   take_function_side(draft, draft.outputs, "res_attrs");
 
-  if (draft.blocks.empty())
+  if (draft.blocks.empty()) {
     return draft.blocks.push_back(module_.add_block(draft.inputs.types, {}, 0));
+  }
   const Block& entry = module_.blocks[draft.blocks[0]];
   if (!entry.first_op) throw Error(draft.offset, "a function's body must not be empty");
   if (entry.arguments.size() != draft.inputs.types.size()) {
@@ -227,8 +230,9 @@ void OpBuilder::take_function_side(const Draft& draft, FunctionSide& side, std::
     side.clear();
     for (uint32_t index = 0; index < types.size(); ++index) {
       const Attr& item = module_.attrs[list->items[index]];
-      if (item.kind != AttrKind::kDictionary)
+      if (item.kind != AttrKind::kDictionary) {
         throw Error(draft.offset, name, " must hold dictionaries");
+      }
       NamedAttrList fields(item.fields);
       add_function_entry(module_, side, types[index], fields, draft.offset);
     }

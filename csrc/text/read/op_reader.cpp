@@ -218,8 +218,9 @@ void OpReader::properties(Field field) {
     scratch_.assign(attr.fields);
     in_.expect('>');
   }
-  if (inherent.empty() && !scratch_.empty())
+  if (inherent.empty() && !scratch_.empty()) {
     throw Error(offset, draft_->name, " has no properties");
+  }
   // MLIR drops the others without a word.
   for (const NamedAttr& entry : scratch_) {
     if (has_word(inherent, module_.strings[entry.name])) draft_->spelled.push_back(entry);

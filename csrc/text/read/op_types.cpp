@@ -26,8 +26,9 @@ void OpReader::short_types(Field field) {
   TypeId result = reader_.type();
   const Type& type = module_.types[result];
   if (field == Field::kSelectType) {
-    if (!in_.accept(','))
+    if (!in_.accept(',')) {
       in_.fail_expected("',' and the result's type after that of the predicate");
+    }
     const TypeId predicate = std::exchange(result, reader_.type());
     draft.operand_types = {predicate, result, result};
   } else if (field == Field::kTupleType) {

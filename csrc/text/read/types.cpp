@@ -128,8 +128,9 @@ TypeId Reader::scalar_type(std::string_view name, Offset offset) {
       }
     }
     type.kind = TypeKind::kInteger;
-    if (prefix != "i")
+    if (prefix != "i") {
       type.signedness = prefix == "si" ? Signedness::kSigned : Signedness::kUnsigned;
+    }
     spelling_.clear();
     spelling_ << prefix << type.width;
     return spelled(type);

@@ -65,8 +65,9 @@ class ModuleWriter {
         resume_op(frame);
       }
     }
-    if (locations_ != nullptr)
+    if (locations_ != nullptr) {
       locations_->write_definitions(out_, writer_, /*before_module=*/false);
+    }
     write_resources();
     return out_.take();
   }

@@ -119,8 +119,9 @@ void OpWriter::attributes_of(ValueId value, const Attr* list, uint32_t index) {
 
 void OpWriter::function_type() {
   SmallVector<TypeId> inputs;
-  for (const ValueId it : module_.arguments(progress_->op))
+  for (const ValueId it : module_.arguments(progress_->op)) {
     inputs.push_back(module_.values[it].type);
+  }
   write_function_type(out_, module_, inputs, signature().results);
 }
 

@@ -74,8 +74,9 @@ FlatVector<char> alias_long_tuples(std::string_view printed) {
   }
 
   Output whole;
-  for (const StringId tuple : tuples.ids())
+  for (const StringId tuple : tuples.ids()) {
     write_alias(whole, tuple) << " = " << tuples[tuple] << '\n';
+  }
   return (whole << body.view()).take();
 }
 

@@ -23,8 +23,9 @@ MaybeShape broadcast_bounded(const Shape& a, const Shape& b) {
   for (size_t back = 1; back <= shape.size(); ++back) {
     const Dim x = back <= a.size() ? a[a.size() - back] : Dim{1};
     const Dim y = back <= b.size() ? b[b.size() - back] : Dim{1};
-    if (x.most() != 1 && y.most() != 1 && (x.size != y.size || x.bound != y.bound))
+    if (x.most() != 1 && y.most() != 1 && (x.size != y.size || x.bound != y.bound)) {
       return std::nullopt;
+    }
     shape[shape.size() - back] = x.most() == 1 ? y : x;
   }
   return shape;
@@ -61,17 +62,19 @@ size_t num_scanned(const OpView& op, const char* name, size_t total) {
   const NamedInts sizes = op.ints(name);
   op.expect_size(kUnlabelled, sizes, 2);
   op.expect_at_least(kUnlabelled, sizes, 0);
-  if (std::cmp_not_equal(sizes[0] + sizes[1], total))
+  if (std::cmp_not_equal(sizes[0] + sizes[1], total)) {
     op.fail("{} {} must add up to {}", {name, Ints(sizes), total});
+  }
   return sizes.dim(0);
 }
 
 // The shape of `whole` without the scanned dimension, whose size must agree with `length`.
 Shape slice_of(const OpView& op, const Type& whole, int64_t& length) {
   const size_t dim = op.expect_dim(kUnlabelled, "dimension", whole.rank());
-  if (!can_be_equal(whole.shape[dim], length))
+  if (!can_be_equal(whole.shape[dim], length)) {
     op.fail("{} has size {} in the scanned dimension; expected {}",
             {whole, whole.shape[dim], length});
+  }
   length = std::max(length, whole.shape[dim]);
   Shape shape;
   for (size_t d = 0; d < whole.rank(); ++d) {
@@ -124,15 +127,17 @@ void check_constant_like(const OpView& op) {
 void check_top_k(const OpView& op) {
   const Type& operand = op.operand();
   op.expect_element(kUnlabelled, "values", op.result(0), operand);
-  if (op.element(op.result(1)).spelling != "i32")
+  if (op.element(op.result(1)).spelling != "i32") {
     op.fail("indices is {}; expected elements of i32", {op.result(1)});
+  }
   if (operand.kind != TypeKind::kTensor) return;
   if (operand.rank() == 0) op.fail("the operand is {}; expected a rank of at least 1", {operand});
   Shape shape = op.shape(operand);
   const int64_t k = op.integer("k");
   const int64_t most = shape.back().size;
-  if (most != kDynamic && k > most)
+  if (most != kDynamic && k > most) {
     op.fail("k is {}, but the last dimension has only {} elements", {k, most});
+  }
   shape.back() = {k};
   op.expect_shape(kUnlabelled, "values", op.result(0), shape);
   op.expect_shape(kUnlabelled, "indices", op.result(1), shape);

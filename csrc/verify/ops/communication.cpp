@@ -38,11 +38,13 @@ Ints check_replica_groups(const OpView& op, GroupRules rules) {
   if (ids.empty() && op.attribute("use_global_device_ids") != nullptr) {
     op.fail("with use_global_device_ids, replica_groups cannot be empty");
   }
-  if (rules.may_be_padded)
+  if (rules.may_be_padded) {
     ids.resize(static_cast<size_t>(std::remove(ids.begin(), ids.end(), kPadding) - ids.begin()));
+  }
   expect_unique(op, rules.unique, "replica_groups has the id", ids);
-  if (!ids.empty() && ids[0] < 0)
+  if (!ids.empty() && ids[0] < 0) {
     op.fail(rules.range, "replica_groups has the negative id {}", {ids[0]});
+  }
   if (!ids.empty() && !rules.may_leave_out && ids.back() >= ids.size()) {
     op.fail(rules.range, "replica_groups has the id {}; expected its {} ids to count from 0",
             {ids.back(), ids.size()});
@@ -56,8 +58,9 @@ int64_t channel_field(const OpView& op, const char* name) {
 }
 
 void check_channel(const OpView& op, Label label, int64_t least) {
-  if (op.attribute("use_global_device_ids") == nullptr || channel_field(op, "handle") >= least)
+  if (op.attribute("use_global_device_ids") == nullptr || channel_field(op, "handle") >= least) {
     return;
+  }
   op.fail(label, "with use_global_device_ids the channel's handle must be positive, not {}",
           {channel_field(op, "handle")});
 }
@@ -68,8 +71,9 @@ TypeIds check_data_operands(const OpView& op, Label label) {
   const bool has_root = op.signature.kind == OpKind::kCollectiveBroadcast ||
                         op.signature.kind == OpKind::kCollectiveReduce;
   if (has_root && op.attribute("has_dynamic_root") != nullptr) {
-    if (data.size() < 2)
+    if (data.size() < 2) {
       op.fail("with has_dynamic_root it takes at least one operand and then the roots");
+    }
     const Type& roots = op.type(data.back());
     data = data.first(data.size() - 1);
     const Type& root = op.element(roots);
@@ -185,8 +189,9 @@ void check_reduce_scatter(const OpView& op) {
   op.expect_rank("C8", "the result", op.result(), op.operand().rank());
   // MLIR looks no further.
   if (op.operand().shape[dim] == kDynamic || op.result().shape[dim] == kDynamic) return;
-  if (op.operand().shape[dim] == 0)
+  if (op.operand().shape[dim] == 0) {
     op.fail("C1", "dimension {} of {} cannot be empty", {dim, op.operand()});
+  }
   expect_multiple(op, "C8", "C1", op.result(), op.operand(), dim);
   op.expect_same_element("C9", "the result", op.result(), op.type(body.returned[0]));
 }
@@ -199,8 +204,9 @@ void check_collective_broadcast(const OpView& op) {
 void check_collective_permute(const OpView& op) {
   const Attr& pairs = *op.attribute("source_target_pairs");
   const Ints shape = op.type(pairs.type).shape;
-  if (shape.size() != 2 || shape[1] != 2)
+  if (shape.size() != 2 || shape[1] != 2) {
     op.fail("C1", "source_target_pairs has the shape {}; expected [N, 2]", {shape});
+  }
   const IntList ids = leading_elements(op, pairs);
   op.expect_at_least("C4", {ids, "source_target_pairs"}, 0);
   for (size_t end = 0; end < 2; ++end) {

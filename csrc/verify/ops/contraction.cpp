@@ -24,8 +24,9 @@ bool check_quantized_product(const OpView& op, QuantizationLabels labels) {
   const bool is_hybrid = lhs.quantization == nullptr;
   if (is_hybrid && rhs.quantization == nullptr && result.quantization == nullptr) return false;
   const auto expect = [&](bool holds, Label label, const char* demand) {
-    if (!holds)
+    if (!holds) {
       op.fail(label, "{}, but lhs has {}, rhs {} and the result {}", {demand, lhs, rhs, result});
+    }
   };
   expect(rhs.quantization != nullptr && is_hybrid == (result.quantization == nullptr), labels.which,
          "either rhs alone or all three must be quantized");
@@ -75,8 +76,9 @@ struct Product {
   }
 
   void append_result_shape(const OpView& op, IntList& shape) const {
-    for (size_t i = 0; i < lhs_batching.size(); ++i)
+    for (size_t i = 0; i < lhs_batching.size(); ++i) {
       shape.push_back(op.operand(0).shape[lhs_batching.dim(i)]);
+    }
     for (size_t side = 0; side < 2; ++side) {
       const DimSet& named = side == 0 ? lhs_named : rhs_named;
       for (size_t d = 0; d < named.size(); ++d) {
@@ -181,8 +183,9 @@ void check_dot_general(const OpView& op) {
   if (config != nullptr && op.attribute("algorithm") != nullptr) {
     for (const AttrId item : config->items) {
       const std::string_view precision = op.module.attrs[item].text;
-      if (precision != "DEFAULT")
+      if (precision != "DEFAULT") {
         op.fail("C21", "with an algorithm the precision must be DEFAULT, not {}", {precision});
+      }
     }
   }
 
@@ -263,8 +266,9 @@ void check_convolution(const OpView& op) {
   check_precisions(op, "C24");
 
   IntList sizes;
-  for (size_t i = 0; i < kernel.spatial.size(); ++i)
+  for (size_t i = 0; i < kernel.spatial.size(); ++i) {
     sizes.push_back(rhs.shape[kernel.spatial.dim(i)]);
+  }
   Window window(op, kUnlabelled, {sizes, "the kernel's spatial shape"});
   window.read(&WindowDim::stride, "window_strides", "C2", "C3");
   window.read(&WindowDim::base_dilation, "lhs_dilation", "C5", "C6");

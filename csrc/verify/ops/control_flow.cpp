@@ -13,8 +13,9 @@ void check_joined_result(const OpView& op, Label label, size_t index, TypeIds fi
   for (const BlockId block : op.module.blocks_of(op.id)) {
     const Type& other =
         op.type(op.module.signature(op.module.blocks[block].last_op).operands[index]);
-    if (other.kind != TypeKind::kTensor)
+    if (other.kind != TypeKind::kTensor) {
       return op.expect_compatible(label, "a result", result, other);
+    }
     for (size_t d = 0; d < shape.size(); ++d) {
       const Dim dim = op.dim(other, d);
       if (dim.size != kDynamic && dim.size == shape[d].size) continue;
@@ -92,8 +93,9 @@ void check_tuple(const OpView& op) {
 void check_get_tuple_element(const OpView& op) {
   const TypeIds members = op.operand().members;
   const auto index = static_cast<size_t>(op.integer("index"));
-  if (index >= members.size())
+  if (index >= members.size()) {
     op.fail("C1", "index is {}, but the tuple has {} members", {index, members.size()});
+  }
   if (op.signature.results[0] == members[index]) return;
   op.fail("C2", "the result is {}, but that member is {}", {op.result(), op.type(members[index])});
 }

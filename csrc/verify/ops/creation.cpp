@@ -20,8 +20,9 @@ std::optional<IntList> check_shape_operand(const OpView& op, Label label, uint32
   const Type& holder = op.operand(operand_index);
   // MLIR compares the length of a shape that is not constant only for a reshape.
   if (!op.constant_value(operand_index) && op.signature.kind != OpKind::kDynamicReshape &&
-      op.signature.kind != OpKind::kRng)
+      op.signature.kind != OpKind::kRng) {
     return std::nullopt;
+  }
   if (holder.shape[0] != op.result().rank()) {
     op.fail(label, "the shape operand is {}; expected one element for each dimension of {}",
             {holder, op.result()});
@@ -49,8 +50,9 @@ void check_constant(const OpView& op) {
 
 void check_exact_constant(const OpView& op) {
   const Type& value = type_of_value(op, true);
-  if (&value != &op.result())
+  if (&value != &op.result()) {
     op.fail("the value is {}, but the result is {}", {value, op.result()});
+  }
   const Type& element = op.element(op.result());
   if (op.signature.kind == OpKind::kArithConstant && element.signedness != Signedness::kSignless) {
     op.fail("the result is {}; expected signless integers", {op.result()});

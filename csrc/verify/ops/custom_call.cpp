@@ -22,8 +22,9 @@ void check_layout_list(const OpView& op, const char* name, const Attr& layouts, 
     const int64_t length = op.type(layout.type).shape[0];
     if (type.kind == TypeKind::kTuple) op.fail("{} cannot describe the tuple {}", {name, type});
     if (type.kind == TypeKind::kUnrankedTensor) continue;
-    if (length != type.rank())
+    if (length != type.rank()) {
       op.fail("entry {} of {} lists {} dimensions for {}", {i, name, length, type});
+    }
     IntList order;
     for (size_t d = 0; d < type.rank(); ++d) order.push_back(op.module.dense_integer(layout, d));
     op.expect_dims(kUnlabelled, kUnlabelled, {order, name}, type.rank());
@@ -34,8 +35,9 @@ void check_layouts(const OpView& op) {
   const Attr* operands = op.attribute("operand_layouts");
   const Attr* results = op.attribute("result_layouts");
   if (operands == nullptr && results == nullptr) return;
-  if (operands == nullptr || results == nullptr)
+  if (operands == nullptr || results == nullptr) {
     op.fail("operand_layouts and result_layouts must be given together");
+  }
   const bool is_packed = op.num_results() == 1 && op.result().kind == TypeKind::kTuple;
   check_layout_list(op, "operand_layouts", *operands, op.signature.operands);
   check_layout_list(op, "result_layouts", *results,
@@ -84,8 +86,9 @@ SmallVector<Ints> check_aliases(const OpView& op) {
     const Type& output = part_of(op, op.num_results() == 1 ? op.result() : packed, to);
     const bool is_whole =
         &output == &packed && input.kind == TypeKind::kTuple && same(input.members, output.members);
-    if (&input != &output && !is_whole)
+    if (&input != &output && !is_whole) {
       op.fail("an alias joins {} to {}; expected one type", {input, output});
+    }
     if (output.kind == TypeKind::kBuffer) buffers.push_back(to);
   }
   return buffers;

@@ -19,15 +19,17 @@ void expect_one_shape(const OpView& op, Label label, TypeIds operands) {
   if (!sizes) return;
   op.expect_sizes(label, "the result", op.result(), *sizes);
   const Type& first = op.type(operands[0]);
-  if (first.kind == TypeKind::kTensor)
+  if (first.kind == TypeKind::kTensor) {
     op.expect_shape(label, "the result", op.result(), op.shape(first));
+  }
 }
 
 // For the ops whose result MLIR infers from all operands.
 void expect_tightest_shape(const OpView& op, Label label, TypeIds operands) {
   expect_one_shape(op, label, operands);
-  while (operands.size() > 1 && op.type(operands[0]).kind != TypeKind::kTensor)
+  while (operands.size() > 1 && op.type(operands[0]).kind != TypeKind::kTensor) {
     operands = operands.subspan(1);
+  }
   const Type& first = op.type(operands[0]);
   if (first.kind != TypeKind::kTensor) return;
   Shape shape = op.shape(first);
@@ -59,11 +61,13 @@ void check_quantized_add(const OpView& op) {
       op.fail(label, "operand {} has {} and the result {}; they must {}",
               {i, term, sum, difference});
     };
-    if (term.quantization == nullptr || sum.quantization == nullptr)
+    if (term.quantization == nullptr || sum.quantization == nullptr) {
       refuse("C2", "both be quantized");
+    }
     if (term.element != sum.element) refuse("C3", "have one storage type");
-    if (term.quantization->expressed != sum.quantization->expressed)
+    if (term.quantization->expressed != sum.quantization->expressed) {
       refuse("C4", "have one expressed type");
+    }
     if (!is_per_axis(term)) continue;
     has_per_axis_operand = true;
     if (!is_per_axis(sum)) refuse("C5", "both be quantized per axis");
@@ -87,16 +91,18 @@ void check_same_type(const OpView& op) {
   }
   op.expect_compatible(label, "the result", op.result(), op.operand());
   if (op.result().is_shaped()) expect_tightest_shape(op, label, op.signature.operands);
-  if (has_trait(op.signature.kind, trait::kElementwise) && op.result().kind != op.operand().kind)
+  if (has_trait(op.signature.kind, trait::kElementwise) && op.result().kind != op.operand().kind) {
     op.fail("the result is {}; expected {}", {op.result(), op.operand()});
+  }
 }
 
 void check_same_shape(const OpView& op) {
   if (op.signature.kind == OpKind::kConvert) {
     return op.expect_sizes("C1", "the result", op.result(), op.operand().shape);
   }
-  if (op.result().kind != op.operand().kind)
+  if (op.result().kind != op.operand().kind) {
     op.fail("the result is {}; expected the shape of {}", {op.result(), op.operand()});
+  }
   expect_one_shape(op, first_label(op), op.signature.operands);
 }
 

@@ -68,8 +68,9 @@ void check_triangular_solve(const OpView& op) {
 void check_fft(const OpView& op) {
   const Type& operand = op.operand();
   const NamedInts length = op.ints("fft_length");
-  if (length.empty() || length.size() > 3)
+  if (length.empty() || length.size() > 3) {
     op.fail("C3", "fft_length {} must have 1 to 3 entries", {Ints(length)});
+  }
   if (length.size() > operand.rank()) {
     op.fail("C1", "fft_length {} has more entries than {} has dimensions", {Ints(length), operand});
   }

@@ -149,8 +149,9 @@ void OpView::expect_size(Label label, NamedInts list, size_t expected) const {
 
 void OpView::expect_at_least(Label label, NamedInts list, int64_t least) const {
   for (const int64_t value : list) {
-    if (value < least)
+    if (value < least) {
       fail(label, "{} is {}; expected at least {} in each", {list.name, Ints(list), least});
+    }
   }
 }
 
@@ -207,8 +208,9 @@ bool OpView::compatible(const Type& a, const Type& b) const {
         pending.push_back({&type(x->members[i]), &type(y->members[i])});
       }
     } else if (x->is_shaped() && y->is_shaped()) {
-      if (!elements_compatible(*x, *y) || (is_ranked(*y) && !fits(*this, *x, shape(*y))))
+      if (!elements_compatible(*x, *y) || (is_ranked(*y) && !fits(*this, *x, shape(*y)))) {
         return false;
+      }
     } else if (x != y) {
       return false;
     }
@@ -274,8 +276,9 @@ std::optional<IntList> OpView::common_sizes(Label label, const char* what, TypeI
     const Type& next = type(type_id);
     if (!is_ranked(next)) continue;
     if (!common) common.emplace(next.shape);
-    if (!std::ranges::equal(next.shape, *common, can_be_equal))
+    if (!std::ranges::equal(next.shape, *common, can_be_equal)) {
       fail(label, "{} are {}; expected one shape", {what, types});
+    }
     for (size_t d = 0; d < next.rank(); ++d) (*common)[d] = std::max((*common)[d], next.shape[d]);
   }
   return common;

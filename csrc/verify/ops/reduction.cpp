@@ -14,8 +14,9 @@ bool is_promotable(const OpView& op, const Type& from_tensor, const Type& to_ten
   const Type& from = op.element(from_tensor);
   const Type& to = op.element(to_tensor);
   if (from.kind != to.kind) return false;
-  if (from.quantization != nullptr && from.quantization->expressed != to.quantization->expressed)
+  if (from.quantization != nullptr && from.quantization->expressed != to.quantization->expressed) {
     return false;
+  }
   return from.kind == TypeKind::kFloat || op.bit_width(from) <= op.bit_width(to);
 }
 
@@ -41,8 +42,9 @@ TypeIds check_inputs(const OpView& op, Label count_label, Label shape_label) {
         "it has {} operands and {} results; expected an input and an initial value for each result",
         {op.num_operands(), op.num_results()});
   }
-  for (size_t i = 1; i < count; ++i)
+  for (size_t i = 1; i < count; ++i) {
     op.expect_sizes(shape_label, "a later input", op.operand(i), op.operand().shape);
+  }
   return op.signature.operands.first(count);
 }
 
@@ -150,8 +152,9 @@ void check_select_and_scatter(const OpView& op) {
   const auto is_like_operand = [&](const Type& type) {
     return &op.element(type) == &element || are_floats(op.element(type), element);
   };
-  if (!is_like_operand(op.operand(1)))
+  if (!is_like_operand(op.operand(1))) {
     op.expect_same_element("C1", "source", op.operand(1), element);
+  }
   Window window = read_window(op);
   window.read_padding("C8");
   op.expect_sizes("C2", "source", op.operand(1), sizes_of(windows_in(op, op.operand(), window)));
@@ -201,8 +204,9 @@ void check_sort(const OpView& op) {
   op.common_sizes("C3", "the inputs and results", all);
   const int64_t rank = op.operand().rank();
   const int64_t dim = op.integer("dimension", -1);
-  if (dim < -rank || dim >= rank)
+  if (dim < -rank || dim >= rank) {
     op.fail("C4", "dimension is {}; expected one in [{}, {})", {dim, -rank, rank});
+  }
 
   const Body body = op.body();
   op.expect_count("C5", "arguments of the comparator", body.arguments.size(),

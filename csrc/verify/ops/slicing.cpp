@@ -6,8 +6,9 @@ namespace {
 
 // The operands from `first` on are the start indices.
 void check_start_indices(const OpView& op, Label count, Label types, size_t first) {
-  if (op.num_operands() < first)
+  if (op.num_operands() < first) {
     op.fail("it has {} operands; expected at least {}", {op.num_operands(), first});
+  }
   op.expect_count(count, "start indices", op.num_operands() - first, op.operand().rank());
   for (size_t i = first + 1; i < op.num_operands(); ++i) {
     op.expect_same_element(types, "a later start index", op.operand(i), op.operand(first));
@@ -41,8 +42,9 @@ void check_padded_shape(const OpView& op, Ints low, Ints high, Ints interior) {
     if (size == kDynamic) continue;
     const int64_t between = op.multiply(std::max<int64_t>(size - 1, 0), interior[d]);
     size = op.add(op.add(size, between), op.add(low[d], high[d]));
-    if (size < 0)
+    if (size < 0) {
       op.fail("C4", "the padding leaves dimension {} with the negative size {}", {d, size});
+    }
   }
   op.expect_shape("C4", "the result", op.result(), shape);
 }
@@ -127,8 +129,9 @@ void check_pad(const OpView& op) {
   const NamedInts low = op.ints("edge_padding_low");
   const NamedInts high = op.ints("edge_padding_high");
   const NamedInts interior = op.ints("interior_padding");
-  for (const NamedInts& list : {low, high, interior})
+  for (const NamedInts& list : {low, high, interior}) {
     op.expect_size("C2", list, op.operand().rank());
+  }
   op.expect_at_least("C3", interior, 0);
   check_padded_shape(op, low, high, interior);
 }

@@ -199,8 +199,9 @@ class SdyChecker::Collective {
         if (dim < 0 || dim >= std::ssize(dims_)) {
           refuse("params names dimension {}; expected one in [0, {})", {dim, dims_.size()});
         }
-        if (std::exchange(used[static_cast<size_t>(dim)], true))
+        if (std::exchange(used[static_cast<size_t>(dim)], true)) {
           refuse("params names dimension {} twice", {dim});
+        }
       }
       if (i > 0 && params[i + 1] < params[i - 2]) {
         refuse("the source dimensions must ascend, but {} follows {}",
@@ -268,8 +269,9 @@ class SdyChecker::Collective {
     if (axes.empty()) refuse("axes is empty; expected at least one");
     for (size_t d = 0; d < dims_.size(); ++d) {
       if (in_.dims[d].closed == out_.dims[d].closed &&
-          in_.dims[d].priority == out_.dims[d].priority)
+          in_.dims[d].priority == out_.dims[d].priority) {
         continue;
+      }
       refuse("dimension {} must be as open, and have the same priority, as in the operand", {d});
     }
     if (const AxisRef* axis = first_overlap(axes, unreduced_)) {

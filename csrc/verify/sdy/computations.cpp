@@ -76,8 +76,9 @@ void SdyChecker::check_manual_axes(OpId op, Axes manual_axes,
                                    std::span<const ShardingId> shardings) const {
   if (manual_axes.empty()) return;
   for (const AxisRef& axis : manual_axes) {
-    if (axis.is_sub_axis() && axis.pre_size > INT64_MAX / axis.size)
+    if (axis.is_sub_axis() && axis.pre_size > INT64_MAX / axis.size) {
       refuse({op}, "sub-axis {} is larger than any mesh", {axis});
+    }
   }
   check_not_bound({op}, manual_axes);
   if (shardings.empty()) return;  // Nothing says which mesh is meant.

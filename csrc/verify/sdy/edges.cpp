@@ -20,8 +20,9 @@ Edge read_edge(const Module& module, AttrId edge) {
         {module.find_text(end, "type") == "result", module.find_integer(end, "index")});
   };
   add(module.find_fields(attr.fields, "source"));
-  for (const AttrId target : items_of(module, attr.fields, "targets"))
+  for (const AttrId target : items_of(module, attr.fields, "targets")) {
     add(module.attrs[target].fields);
+  }
   return found;
 }
 

@@ -152,8 +152,9 @@ void SdyChecker::check_axes(Place place, std::span<const Axes> lists, MeshRef na
         if (whole % axis.pre_size != 0 || whole / axis.pre_size % axis.size != 0) {
           refuse(place, "sub-axis {} does not divide its axis, of size {}", {axis, whole});
         }
-        if (axis.size == whole)
+        if (axis.size == whole) {
           refuse(place, "sub-axis {} is the whole axis; write {}", {axis, axis.name});
+        }
       }
       if (&axis != axes.data() && can_merge(all.back(), axis)) {
         refuse(place, "the neighbours {} and {} must be merged into one", {all.back(), axis});
