@@ -13,6 +13,7 @@ import pytest
 
 import stablehlo_fast as sf
 from harness.command import command
+from harness.needs import unavailable
 from harness.report_text import layered, mistaken
 from harness.samples import ROOT
 
@@ -75,10 +76,7 @@ def seen(tmp_path_factory):
     """What probe.js saw in one run of Chromium, on a page that holds several reports."""
     chromium = shutil.which("chromium")
     if not chromium:
-        stop = (
-            pytest.fail if os.environ.get("STABLEHLO_FAST_REQUIRE_ORACLE") == "1" else pytest.skip
-        )
-        stop("needs `chromium` on the PATH")
+        unavailable("needs `chromium` on the PATH")
     folder = tmp_path_factory.mktemp("browser")
     (folder / "model.py").write_text(MARKUP)
     marked_up = mistaken(folder / "model.py", name=MARKUP, axis=MARKUP)
