@@ -134,6 +134,9 @@ void add_function_edges(Workspace& workspace) {
 
 void sink_data_flow_edges(Workspace& workspace, SunkDebugInfo keep) {
   Module& module = workspace.module;
+  // A group can have put a manual axis on an edge, and only the computation's own check minds that.
+  workspace.needs_verifying |=
+      module.count(kManualComputation) != 0 && module.count(kShardingGroup) != 0;
   scan_ops(module, has_owners, [&](OpId op) {
     if (keep.origins) sink_attribute(module, op, "sharding_origins", module.dictionary_attr({}));
     if (keep.propagation_edges) {

@@ -1,7 +1,7 @@
 """What docs/differences.md says.
 
-Each file in tests/differences/ is valid input on which Shardy crashes or never ends. Its `// ERROR:`
-or `// OUTPUT:` line holds a part of what we say instead.
+Each file in tests/differences/ is valid input on which Shardy crashes, is undefined or never ends.
+Its `// ERROR:` or `// OUTPUT:` line holds a part of what we say instead.
 """
 
 import re
