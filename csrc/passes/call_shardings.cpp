@@ -79,6 +79,8 @@ void insert_call_reshards(Workspace& workspace) {
       }
       const OpId reshard = add_identity_op(module, OpKind::kReshard, result, outer);
       module.insert_after(call, reshard);
+      // An edge must stand directly on the call's result.
+      workspace.needs_verifying |= module.count(OpKind::kFuncDataFlowEdge) != 0;
       module.redirect_uses(result, module.result(reshard), reshard);
     }
   });

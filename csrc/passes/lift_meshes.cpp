@@ -35,6 +35,13 @@ AttrId describe(Module& module, const Mesh& mesh) {
   return module.dictionary_attr(fields);
 }
 
+// Shardy leaves the mesh of a `collective_reduce` where it is.
+bool has_liftable_groups(OpKind kind) {
+  using enum OpKind;
+  return kind == kAllGather || kind == kAllReduce || kind == kReduceScatter || kind == kAllToAll ||
+         kind == kCollectiveBroadcast;
+}
+
 class MeshLifter {
  public:
   MeshLifter(Workspace& workspace, bool single_device_mesh_names)
@@ -56,7 +63,11 @@ class MeshLifter {
         return module_.shardings.intern(sharding);
       });
     }
-    if (module_.strings.find(kMeshGroups)) lift_all_replica_groups();
+    if (module_.strings.find(kMeshGroups)) {
+      walk_inner_first(module_, module_.root, [&](OpId op) {
+        if (has_liftable_groups(module_.ops[op].kind)) lift_replica_groups(op);
+      });
+    }
     for (const OpId op : module_.ops_in(module_.top_block())) {
       if (module_.ops[op].kind == OpKind::kSdyMesh) add_description(op);
     }
@@ -119,24 +130,6 @@ class MeshLifter {
     }
     workspace_.needs_verifying = true;
     return declare(module_.meshes.intern({.axes = axes}));
-  }
-
-  // Kind by kind, which shows in the names of the new meshes.
-  void lift_all_replica_groups() {
-    using enum OpKind;
-    constexpr OpKind kKinds[] = {kAllGather, kAllReduce, kReduceScatter, kAllToAll,
-                                 kCollectiveBroadcast};
-    FlatVector<OpId> collectives;
-    walk_inner_first(module_, module_.root, [&](OpId op) {
-      for (const OpKind kind : kKinds) {
-        if (module_.ops[op].kind == kind) collectives.push_back(op);
-      }
-    });
-    for (const OpKind kind : kKinds) {
-      for (const OpId op : collectives) {
-        if (module_.ops[op].kind == kind) lift_replica_groups(op);
-      }
-    }
   }
 
   void lift_replica_groups(OpId op) {
