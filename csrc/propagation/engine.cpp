@@ -220,8 +220,10 @@ void Engine::write_without_home(OpId op, uint32_t position) {
 void Engine::write_to_group(ValueId home, ShardingId sharding, NodeId id) {
   for (const ValueId member : groups_.members_with(home)) {
     const ValueId member_home = home_of(module_, member);
-    if (member == home || !member_home) continue;
     heartbeat_.tick();
+    // A member that has the sharding already is not announced, even if it got it just now, through
+    // another member with the same home.
+    if (member == home || !member_home || read_home(module_, member_home) == sharding) continue;
     if (trace_ != nullptr) {
       trace_->add_copy(module_, StepKind::kGroup, graph_.nodes[id].op, home, member_home, sharding);
     }
