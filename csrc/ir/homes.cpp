@@ -16,15 +16,17 @@ ValueId home_of_indirect(const Module& module, ValueId value) {
     const Op& op = module.ops[owner];
     if (op.kind == OpKind::kFunc) return value;
     if (!op.results().contains(value)) {
+      // Before the search for the block, of which any other op may have very many.
+      if (op.kind != OpKind::kAsyncStart && !has_trait(op.kind, trait::kDataFlow)) return {};
       const uint32_t index = module.blocks[module.block_of(value)].arguments.position_of(value);
-      if (op.kind == OpKind::kAsyncStart && index < op.num_operands) {
+      if (op.kind == OpKind::kAsyncStart) {
+        if (index >= op.num_operands) return {};
         value = module.operand(owner, index);
         // Shardy takes one step only, so it does not get on from a loop's argument to its result.
         const Op& source = module.ops[module.values[value].owner];
         if (source.kind == OpKind::kWhile && !source.results().contains(value)) return {};
         continue;
       }
-      if (!has_trait(op.kind, trait::kDataFlow)) return {};
       if (op.kind == OpKind::kWhile) value = op.results()[index];
     }
     const OpId edge = has_trait(op.kind, trait::kDataFlow) ? edge_of(module, value) : OpId();
