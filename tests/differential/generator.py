@@ -1,7 +1,7 @@
 """Makes the program that belongs to a seed."""
 
 from differential.builder import Builder, Context
-from differential.ir import Type
+from differential.ir import Block, Op, Type
 from differential.ops import (
     algebra,
     communication,
@@ -47,6 +47,15 @@ _FAMILIES = [
 ]
 
 
+def _keep_calls_visible(function):
+    """MLIR's list of the calls in a function that may hold a symbol table is undefined."""
+    ops = [op for _, op in function.body.walk()]
+    if any(op.name == "func.call" for op in ops):
+        for op in ops:
+            if op.name == "other.region" and len(op.regions) == 1:
+                op.regions.append(Block([], [Op("other.yield", [])]))
+
+
 def random_program(seed):
     dice = Dice(f"program {seed}")
     style = Style(dice)
@@ -60,6 +69,8 @@ def random_program(seed):
     main.finish_function("main", "public", main.outputs())
 
     program = context.program
+    for function in program.functions:
+        _keep_calls_visible(function)
     program.meshes = {mesh.name: str(mesh) for mesh in dice.shuffled(context.shardings.meshes)}
     dice.shuffle(program.functions)
     if len(program.functions) == 1 and dice.chance(0.1):

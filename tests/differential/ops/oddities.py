@@ -1,7 +1,7 @@
 """Valid things that frameworks seldom write."""
 
 from differential.ir import Type, array, i64
-from differential.ops import control, elementwise, sdy
+from differential.ops import elementwise, sdy
 from differential.shardings import per_value
 
 
@@ -52,9 +52,7 @@ def foreign_region(b):
     returned = body.outputs()
     terminator = b.dice.choice(["other.yield", "stablehlo.return"])
     regions = [body.finish(terminator, returned)]
-    # With a single region it could be a symbol table. MLIR then refuses to remove symbols, and its
-    # list of the calls in this function is undefined.
-    if b.dice.chance(0.9) or {control.call, control.transparent_call} & set(b.context.makers):
+    if b.dice.chance(0.9):  # With a single region it could be a symbol table, which MLIR refuses.
         regions.append(b.nested([]).finish(terminator, []))
     b.op("other.region", [], [value.type for value in returned], regions)
 
